@@ -1,0 +1,54 @@
+// Several grid points side by side in one vector register. No operation mixes lanes, so a
+// point's result does not depend on its neighbours.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+namespace tsvm {
+
+#ifdef __AVX2__
+constexpr size_t kLanes = 8;
+constexpr const char* kInstructionSet = "avx2";
+#else
+constexpr size_t kLanes = 4;
+constexpr const char* kInstructionSet = "portable";
+#endif
+
+typedef float Lanes __attribute__((vector_size(4 * kLanes)));
+typedef int32_t Mask __attribute__((vector_size(4 * kLanes)));  // -1 where true
+
+inline Lanes all(float value) { return Lanes{} + value; }
+inline Lanes min(Lanes a, Lanes b) { return a < b ? a : b; }
+inline Lanes max(Lanes a, Lanes b) { return a > b ? a : b; }
+inline Lanes abs(Lanes a) { return max(a, -a); }
+inline Lanes clamp(Lanes value, Lanes low, Lanes high) { return min(max(value, low), high); }
+
+// One bit for each true lane.
+inline unsigned bits(Mask mask) {
+#ifdef __AVX2__
+    return static_cast<unsigned>(_mm256_movemask_ps(reinterpret_cast<__m256>(mask)));
+#else
+    return static_cast<unsigned>((mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8));
+#endif
+}
+
+inline bool any(Mask mask) { return bits(mask) != 0; }
+
+template <class Visit>
+void for_each_lane(Mask mask, Visit visit) {
+    for (unsigned rest = bits(mask); rest; rest &= rest - 1) visit(static_cast<size_t>(__builtin_ctz(rest)));
+}
+
+inline Mask first_lanes(size_t count) {
+    Mask mask{};
+    for (size_t lane = 0; lane < count && lane < kLanes; ++lane) mask[lane] = -1;
+    return mask;
+}
+
+}  // namespace tsvm

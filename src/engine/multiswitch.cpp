@@ -1,0 +1,227 @@
+#include "multiswitch.h"
+
+#include <array>
+#include <deque>
+#include <map>
+#include <optional>
+#include <tuple>
+
+#include "dual_svm.h"
+#include "label_swaps.h"
+#include "primal_switching.h"
+
+namespace tsvm {
+namespace {
+
+// At stage s the unlabelled weight is W·1.5^s. A fit's difficulty follows U/W, so lanes with
+// different W meet their hard stages, and their targets, together.
+constexpr double kFirstWeight = 1e-5, kGrowth = 1.5;
+// Where a stage swaps less than this share of the unlabelled rows, the path takes longer strides.
+constexpr float kQuietStage = 0.002, kBusyStage = 0.006;
+constexpr int kLongestStride = 4;
+
+// On the path the fit need only be good enough to rank rows.
+constexpr float kPathGap = 0.1, kPathMargin = 0.1;
+constexpr float kSettledSwaps = 0.002;  // pairs after a sweep, as a share of the unlabelled rows
+constexpr float kSwapRounds = 8, kPathPatience = 60;
+// At a requested U the duality gap decides. Its cheap estimates say when to compute it.
+constexpr float kFinalGap = 0.01, kLikelyGap = 0.003, kLikelyMargin = 0.003;
+constexpr float kFinalPatience = 400;
+
+int stage_of(double weight, double W) { return static_cast<int>(std::ceil(std::log(weight / W) / std::log(kGrowth))); }
+
+// The points that differ only in U.
+struct Path {
+    TsvmPoint point;
+    std::deque<std::pair<double, size_t>> targets;  // by rising U, each with its point's number
+    int stride = kLongestStride;
+    std::optional<Fit> primal;  // takes over where coordinate descent stalls
+
+    TsvmPoint at(double weight) const { return {point.W, weight, point.R, point.max_switches}; }
+    TsvmPoint target() const { return at(targets.front().first); }
+    TsvmPoint at_stage(int stage) const { return at(point.W * std::pow(kGrowth, stage)); }
+    int first_stage() const { return stage_of(kFirstWeight, point.W); }
+};
+
+Lanes swap_limits(const std::vector<Path>& paths) {
+    Lanes limits{};
+    for (size_t lane = 0; lane < paths.size(); ++lane)
+        limits[lane] = static_cast<float>(paths[lane].point.max_switches);
+    return limits;
+}
+
+// A fit with its labels, and how far its alternation has got at the present weight.
+struct Alternation {
+    DualSvm svm;
+    LabelSwapper swapper;
+    Lanes swap_rounds{};
+    Lanes movement{};  // summed over the rounds
+
+    // Returns the lanes whose labels are still moving. Movement is the swapped share of the rows, or
+    // of the objective: under a high cost a single wrong label can outweigh all the rest.
+    Mask swap(Mask lanes, float unlabelled, Lanes objective) {
+        const auto [pairs, loss] = swapper.swap(svm, lanes & (swap_rounds < kSwapRounds));
+        const Mask held_back = (pairs > 0) & (pairs >= swapper.limit());  // by -S: such rounds count for little
+        swap_rounds += lanes ? (held_back ? all(kSwapRounds / unlabelled) : all(1)) : Lanes{};
+        const Lanes moved = max(pairs / unlabelled, 0.5f * loss / objective);
+        movement += moved;
+        return held_back | (moved > kSettledSwaps);
+    }
+};
+
+class PathGroup {
+public:
+    PathGroup(const Problem& problem, std::vector<Path> paths, const FitSink& sink)
+        : problem_(problem),
+          unlabelled_(static_cast<float>(problem.unlabelled.size())),
+          paths_(std::move(paths)),
+          sink_(sink),
+          state_{DualSvm(problem), LabelSwapper(problem, swap_limits(paths_))} {}
+
+    void run() {
+        start();
+        int stage = paths_.back().first_stage();  // of the highest W, and so the lowest
+        const auto due = [&](const Path& path) { return stage_of(path.target().U, path.point.W) <= stage; };
+        const auto steps = [&](const Path& path) { return stage >= path.first_stage() && stage % path.stride == 0; };
+        for (; any(unfinished([](const Path&) { return true; })); ++stage) {
+            while (any(unfinished(due))) finish(unfinished(due));
+            advance(unfinished(steps), stage);
+        }
+    }
+
+private:
+    template <class Condition>
+    Mask unfinished(Condition condition) const {
+        Mask lanes{};
+        for (size_t lane = 0; lane < paths_.size(); ++lane)
+            lanes[lane] = -(!paths_[lane].targets.empty() && condition(paths_[lane]));
+        return lanes;
+    }
+
+    Mask in_dual() const {
+        return unfinished([](const Path& path) { return !path.primal; });
+    }
+
+    // The supervised fit guesses the first labels.
+    void start() {
+        std::vector<double> f;
+        for (size_t lane = 0; lane < paths_.size(); ++lane) {
+            const TsvmPoint& point = paths_[lane].point;
+            if (lane == 0 || point.W != paths_[lane - 1].point.W)
+                f = scores(problem_.x, supervised_fit(problem_, point).model);
+            state_.svm.set_guesses(lane, top_share(problem_, f, point.R));
+            state_.svm.start_from(lane, labelled_cost(problem_, point.W), f);
+        }
+    }
+
+    static Fit without_model(const Alternation& state, size_t lane) {
+        return {Model{}, 0, true, static_cast<int64_t>(state.swapper.total()[lane]), state.svm.guesses(lane)};
+    }
+
+    void advance(Mask lanes, int stage) {
+        const Mask stepping = lanes & in_dual();
+        for_each_lane(stepping, [&](size_t lane) { state_.svm.set_costs(lane, paths_[lane].at_stage(stage)); });
+        state_.swap_rounds = state_.movement = Lanes{};
+        Lanes waited{};
+        Mask active = stepping;
+        for (uint64_t round = 0; any(active); ++round) {
+            const DualSvm::Residual residual = state_.svm.sweep(active, static_cast<uint64_t>(stage), round);
+            const Mask fitted = active & ((residual.gap <= kPathGap) | (residual.margin <= kPathMargin));
+            waited += active & ~fitted ? all(1) : Lanes{};
+            active &= (state_.swap(fitted, unlabelled_, residual.objective) | ~fitted) & (waited < kPathPatience);
+        }
+        for_each_lane(lanes, [&](size_t lane) {
+            Path& path = paths_[lane];
+            if (waited[lane] >= kPathPatience) path.primal = without_model(state_, lane);
+            if (path.primal)
+                switch_in_primal(problem_, path.at_stage(stage), *path.primal);
+            else if (state_.movement[lane] < kQuietStage)
+                path.stride = std::min(2 * path.stride, kLongestStride);
+            else if (state_.movement[lane] > kBusyStage)
+                path.stride = std::max(path.stride / 2, 1);
+        });
+    }
+
+    void deliver(size_t lane, const Fit& fit) {
+        sink_(paths_[lane].targets.front().second, fit);
+        paths_[lane].targets.pop_front();
+    }
+
+    void finish_in_primal(size_t lane, Fit fit) {
+        switch_in_primal(problem_, paths_[lane].target(), fit);
+        deliver(lane, fit);
+    }
+
+    // Finishes each lane's next U on a copy, so that the path does not depend on which U are asked for.
+    void finish(Mask lanes) {
+        Mask active = lanes & in_dual(), moving = active;
+        for_each_lane(lanes & ~active, [&](size_t lane) { finish_in_primal(lane, *paths_[lane].primal); });
+        Alternation branch = state_;
+        branch.swap_rounds = Lanes{};
+        for_each_lane(active, [&](size_t lane) { branch.svm.set_costs(lane, paths_[lane].target()); });
+        Lanes strictness = all(1), waited{};
+        for (uint64_t round = 0; any(active); ++round) {
+            const DualSvm::Residual residual = branch.svm.sweep(active, kFinalStage, round, waited >= 2);
+            const Mask fitted = moving & ((residual.gap <= kPathGap) | (residual.margin <= kPathMargin));
+            const Lanes swapped_before = branch.swapper.total();
+            waited += active & ~fitted ? all(1) : Lanes{};
+            moving &= branch.swap(fitted, unlabelled_, residual.objective) | ~fitted;
+            const Mask likely = active & ~moving & (branch.swapper.total() == swapped_before) &
+                                ((residual.gap <= kLikelyGap * strictness * strictness) |
+                                 (residual.margin <= kLikelyMargin * strictness));
+            if (any(likely)) branch.svm.refresh_scores(likely);
+            for_each_lane(likely, [&](size_t lane) {
+                strictness[lane] *= 0.6f;
+                if (deliver_if_optimal(branch, lane)) active[lane] = 0;
+            });
+            const Mask stalled = active & (waited >= kFinalPatience);
+            for_each_lane(stalled, [&](size_t lane) { finish_in_primal(lane, without_model(branch, lane)); });
+            active &= ~stalled;
+            moving &= active;
+        }
+    }
+
+    bool deliver_if_optimal(const Alternation& branch, size_t lane) {
+        DualSvm::Certified result = branch.svm.certify(lane);
+        if (!(result.gap <= kFinalGap)) return false;
+        Fit fit = without_model(branch, lane);
+        fit.objective = reported_objective(problem_, paths_[lane].target(), result.model, result.f);
+        fit.model = std::move(result.model);
+        deliver(lane, fit);
+        return true;
+    }
+
+    static constexpr uint64_t kFinalStage = 1 << 20;  // keys the row order, apart from every real stage
+
+    const Problem& problem_;
+    const float unlabelled_;
+    std::vector<Path> paths_;  // by rising W
+    const FitSink& sink_;
+    Alternation state_;
+};
+
+}  // namespace
+
+void fit_multiswitch(const Problem& problem, const std::vector<TsvmPoint>& points, const FitSink& sink) {
+    std::map<std::tuple<double, double, double>, Path> paths;
+    for (size_t number = 0; number < points.size(); ++number) {
+        const TsvmPoint& point = points[number];
+        if (point.U == 0 || problem.unlabelled.empty()) {
+            sink(number, supervised_fit(problem, point));
+            continue;
+        }
+        Path& path = paths[{point.W, point.R, point.max_switches}];
+        path.point = point;
+        path.targets.emplace_back(point.U, number);
+    }
+    for (auto next = paths.begin(); next != paths.end();) {
+        std::vector<Path> group;
+        for (; next != paths.end() && group.size() < kLanes; ++next) {
+            std::sort(next->second.targets.begin(), next->second.targets.end());
+            group.push_back(std::move(next->second));
+        }
+        PathGroup(problem, std::move(group), sink).run();
+    }
+}
+
+}  // namespace tsvm

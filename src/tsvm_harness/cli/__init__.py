@@ -1,0 +1,42 @@
+"""The ``harness`` command: parse, call the API, print."""
+
+import os
+import signal
+import sys
+from typing import NoReturn
+
+from ..errors import HarnessError, InputError
+from ..native.location import engine_path
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    print(f"error: {' '.join(message.splitlines())}", file=sys.stderr)
+    sys.exit(code)
+
+
+def _run() -> None:
+    if sys.argv[1:2] == ["svmlin"]:
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        os.execv(engine_path(), [str(engine_path()), *sys.argv[2:]])
+    # The parallel work is ours to divide; BLAS threads would only spin beside it.
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    from .app import app
+
+    app(prog_name="harness")
+
+
+def main() -> None:
+    try:
+        _run()
+    except InputError as error:
+        _fail(str(error), 2)
+    except HarnessError as error:
+        _fail(str(error), 1)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except MemoryError:
+        _fail("out of memory", 1)
+    except KeyboardInterrupt:
+        sys.exit(130)

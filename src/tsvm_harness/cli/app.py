@@ -1,0 +1,35 @@
+"""The commands, in the order of the help. Each imports the API only when it runs."""
+
+from typing import Annotated
+
+import typer
+
+from . import experiments
+from .output import route_messages
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from ..support.files import harness_version
+
+        print(f"tsvm-harness {harness_version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def harness(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Transductive SVMs for a few labelled documents and many unlabelled ones."""
+    route_messages()
+
+
+for command in (experiments.grid, experiments.baseline, experiments.split):
+    app.command()(command)
+
+# main() hands this command to the engine before any parsing; it is here for the help.
+app.add_typer(typer.Typer(), name="svmlin", help="The engine under SvmLin's own flags, files and result lines.")

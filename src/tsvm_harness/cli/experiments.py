@@ -1,0 +1,161 @@
+"""The commands that hide labels: grid, baseline and split."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from . import options as flag
+from .output import show
+
+
+def _values(name: str, meaning: str) -> Any:
+    return Option(f"--{name}", metavar="a,b", help=f"Values of {name}, {meaning}.")
+
+
+def _show_grid(summary: dict[str, Any], as_json: bool) -> None:
+    from ..report.wording import aligned, grid_accuracies, grid_facts
+
+    accuracies = grid_accuracies(summary)
+    folder = summary["run_dir"]
+    files: list[tuple[str, ...]] = [
+        ("Report", f"{folder}/report.html"),
+        ("Model", f"{folder}/model-{summary['rule']}.tsvm"),
+    ]
+    show(
+        as_json,
+        summary,
+        aligned(grid_facts(summary), left=2),
+        aligned([("Hold-out accuracy", ""), *accuracies]) if accuracies else "",
+        "\n".join(summary["notes"]),
+        aligned(files, left=2),
+    )
+
+
+def grid(
+    solver: Annotated[str, Argument(help="The solver's name, such as svmlin.")],
+    data: flag.Data = None,
+    labels: flag.Labels = None,
+    test: Annotated[str | None, Option(metavar="FILE", help="Hold-out rows, in place of half of the data.")] = None,
+    test_labels: Annotated[str | None, Option(metavar="FILE", help="The labels of a --test examples file.")] = None,
+    unlabeled: flag.Unlabeled = "auto",
+    l: Annotated[int | None, Option("--l", help="Labels to keep.  [default: 90]")] = None,
+    split: Annotated[str | None, Option(metavar="FILE", help="A letter for each row: L, U or H.")] = None,
+    stratify: flag.Stratify = True,
+    W: Annotated[str | None, _values("W", "the weight of the norm")] = None,
+    U: Annotated[str | None, _values("U", "the weight of the unlabelled rows")] = None,
+    R: Annotated[str | None, _values("R", "the positive share of the unlabelled rows")] = None,
+    param: Annotated[list[str] | None, Option(metavar="NAME=a,b", help="Values of any parameter; repeatable.")] = None,
+    select: Annotated[str, Option(metavar="RULE", help="The selection rule.")] = "entropy",
+    fof_max: flag.FofMax = "0.01",
+    binary: Annotated[str | None, Option(metavar="PATH", help="Your own build of the original program.")] = None,
+    timeout: Annotated[float, Option(metavar="S", help="Seconds allowed for each point.")] = 3600,
+    out: Annotated[str | None, Option(metavar="DIR", help="The run folder.  [default: under runs/]")] = None,
+    seed: flag.Seed = 0,
+    jobs: flag.Jobs = None,
+    quiet: flag.Quiet = False,
+    json: flag.Json = False,
+) -> None:
+    """Hide labels, search a grid, select without peeking, then score."""
+    from ..experiments.grid import grid_search
+
+    named = [f"{name}={text}" for name, text in (("W", W), ("U", U), ("R", R)) if text is not None]
+    result = grid_search(
+        solver,
+        data,
+        labels=labels,
+        test=test,
+        test_labels=test_labels,
+        unlabeled=unlabeled,
+        l=l,
+        split=split,
+        stratify=stratify,
+        param=flag.parameter_values(named + (param or [])),
+        select=select,
+        fof_max=fof_max,
+        binary=binary,
+        timeout=timeout,
+        seed=seed,
+        jobs=jobs,
+        quiet=quiet,
+        out=out,
+        runs="runs",
+    )
+    _show_grid(result.summary, json)
+
+
+def baseline(
+    data: flag.Data = None,
+    labels: flag.Labels = None,
+    unlabeled: flag.Unlabeled = "auto",
+    l: Annotated[str, Option("--l", metavar="a,b", help="Numbers of labels to keep.")] = "90,180,361,1446,2892",
+    trials: Annotated[int, Option(help="Draws of the split.")] = 5,
+    stratify: flag.Stratify = True,
+    seed: flag.Seed = 0,
+    jobs: flag.Jobs = None,
+    quiet: flag.Quiet = False,
+    json: flag.Json = False,
+) -> None:
+    """Supervised baselines, and the ceiling that all labels give."""
+    from ..experiments import baselines
+    from ..report.wording import aligned, percent, table_rows
+
+    sizes = flag.whole_numbers("--l", l)
+    table = baselines.baseline(
+        data,
+        labels=labels,
+        unlabeled=unlabeled,
+        l=sizes,
+        trials=trials,
+        stratify=stratify,
+        seed=seed,
+        jobs=jobs,
+        quiet=quiet,
+    )
+    name, rows = table["data"].iloc[0], table.drop(columns=["data", "trials"])
+    show(
+        json,
+        {
+            "data": name,
+            "trials": trials,
+            "rows": rows.to_dict("records"),
+            "ceiling_HO": table["acc_HO"].iloc[-1],
+        },
+        f"Hold-out accuracy on {name}, mean and standard deviation of {trials} draws",
+        aligned(table_rows(rows.assign(sd=rows["sd"].map(percent)))),
+    )
+
+
+def split(
+    out: Annotated[str, Option(metavar="DIR", help="Where the files go.")],
+    data: flag.Data = None,
+    labels: flag.Labels = None,
+    unlabeled: flag.Unlabeled = "auto",
+    l: Annotated[int, Option("--l", help="Labels to keep.")] = 90,
+    format: Annotated[str, Option(metavar="svmlin|svmlight|universvm", help="The program to write for.")] = "svmlin",
+    stratify: flag.Stratify = True,
+    seed: flag.Seed = 0,
+    jobs: Annotated[int | None, Option(hidden=True)] = None,
+    quiet: Annotated[bool, Option(hidden=True)] = False,
+    json: flag.Json = False,
+) -> None:
+    """Write the blog's L, U and hold-out input files."""
+    from ..experiments.splits import FORMATS, make_split
+    from ..support.checks import one_of
+
+    one_of("format", format, FORMATS)
+    drawn = make_split(data, labels=labels, unlabeled=unlabeled, l=l, stratify=stratify, seed=seed)
+    files = drawn.write_inputs(out, format=format)
+    u, held_out = len(drawn.unlabelled), len(drawn.holdout)
+    show(
+        json,
+        {
+            "data": drawn.data.name,
+            "generated": drawn.data.generated,
+            "l": l,
+            "u": u,
+            "n_HO": held_out,
+            "files": files,
+        },
+        f"{drawn.data.title}: {l:,} labelled, {u:,} unlabelled, {held_out:,} hold-out rows",
+        "\n".join(map(str, files)),
+    )

@@ -1,0 +1,45 @@
+"""Flags that several commands share, and the parsing of their lists."""
+
+from typing import Annotated
+
+from typer import Option
+
+from ..errors import InputError
+
+Data = Annotated[
+    str | None,
+    Option(
+        "--data",
+        metavar="NAME|FILE",
+        help="real-sim (the default), synthetic, or an SVMlight-format or SvmLin examples file.",
+    ),
+]
+Labels = Annotated[str | None, Option("--labels", metavar="FILE", help="The labels of a SvmLin examples file.")]
+Unlabeled = Annotated[str, Option("--unlabeled", metavar="X|auto|none", help="The label that marks unlabelled rows.")]
+Stratify = Annotated[bool, Option("--stratify/--no-stratify", help="Draw L with the data's class share, or at random.")]
+FofMax = Annotated[str, Option("--fof-max", metavar="X|none", help="The entropy rules' limit on the final objective.")]
+Seed = Annotated[int, Option("--seed", help="One seed gives one result, for any number of jobs.")]
+Jobs = Annotated[int | None, Option("--jobs", help="Parallel jobs.  [default: all cores]")]
+Quiet = Annotated[bool, Option("--quiet", help="Show no progress.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on stdout.")]
+
+
+def words(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",")]
+
+
+def whole_numbers(flag: str, text: str) -> list[int]:
+    try:
+        return [int(word) for word in words(text)]
+    except ValueError:
+        raise InputError(f"{flag} takes whole numbers separated by commas, not {text!r}") from None
+
+
+def parameter_values(assignments: list[str]) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for assignment in assignments:
+        name, equals, text = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--param takes NAME=a,b, not {assignment!r}")
+        values.setdefault(name.strip(), []).extend(words(text))
+    return values

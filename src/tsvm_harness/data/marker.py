@@ -1,0 +1,75 @@
+"""Which labels mean "unlabelled"."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..problem import Array
+
+MAX_CLASSES = 1000
+
+
+def mark_file_labels(labels: Array, unlabeled: str | float | None, *, svmlin: bool) -> Array:
+    """The labels of an SVMlight-format or SvmLin file, with NaN for the unlabelled rows."""
+    if unlabeled == "auto":
+        both_signs = {-1, 1} <= set(np.unique(labels))
+        markers = [0.0, -3.0] if both_signs else [0.0] if svmlin else []
+    elif unlabeled in (None, "none"):
+        markers = []
+    else:
+        try:
+            markers = [float(unlabeled or 0)]
+        except ValueError:
+            raise InputError(f"--unlabeled takes a number, auto or none, not {unlabeled!r}") from None
+    return np.where(np.isin(labels, markers), np.nan, labels)
+
+
+def find_unlabelled(y: Array, unlabeled: Any = "auto") -> tuple[Array, Any]:
+    """Which rows of an array of labels are unlabelled, and the marker value, if there is one."""
+    missing = np.array(pd.isna(y))
+    if y.dtype.kind in "OU":
+        missing[~missing] = y[~missing] == ""
+    if isinstance(unlabeled, str) and unlabeled == "auto":
+        unlabeled = None if missing.any() else _automatic_marker(y)
+    if unlabeled is not None:
+        missing[~missing] = y[~missing].astype(object) == unlabeled
+    return missing, unlabeled
+
+
+def _automatic_marker(y: Array) -> int | None:
+    values = set(y.tolist())
+    if -1 not in values or values == {-1, 1}:
+        return None
+    if values == {-1, 0, 1} and np.mean(y == -1) <= 0.5:
+        raise InputError(
+            "y holds -1, 0 and +1, and -1 is not the majority, so the marker is unclear: pass unlabeled=0 "
+            "for SVMlight's convention, or unlabeled=-1 for scikit-learn's"
+        )
+    return -1
+
+
+def encode_classes(y: Array, missing: Array, place: str = "y") -> tuple[Array, Array]:
+    """The sorted classes, and each row's position among them: -1 if it is unlabelled."""
+    known = y[~missing]
+    if known.dtype == object and not any(isinstance(label, str) for label in known):
+        known = np.array(known.tolist())
+    try:
+        classes, positions = np.unique(known, return_inverse=True)
+    except TypeError:
+        raise InputError(f"{place}: the labels mix text and numbers") from None
+    if len(classes) == 0:
+        raise InputError(f"{place}: no row has a label, and two classes are needed")
+    if len(classes) == 1:
+        raise InputError(f"{place}: the labels hold one class only ({classes[0]}), and two are needed")
+    if len(classes) > MAX_CLASSES:
+        raise InputError(f"{place}: {len(classes):,} different labels is above the limit of {MAX_CLASSES:,} classes")
+    codes = np.full(len(y), -1)
+    codes[~missing] = positions
+    return classes, codes
+
+
+def against_rest(codes: Array, positive: int) -> Array:
+    """+1 for one class, -1 for the others, and 0 for unlabelled rows."""
+    return np.where(codes < 0, 0, np.where(codes == positive, 1, -1)).astype(np.int8)

@@ -1,0 +1,159 @@
+"""``grid_search``: hide labels, search a grid, select without peeking, and only then score."""
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from ..data.dataset import Dataset
+from ..data.load import Data, Marker, load_data, read_file
+from ..errors import InputError
+from ..native.location import user_binary
+from ..problem import checksum
+from ..search.executors import LocalExecutor
+from ..search.run_folder import claimed, fingerprint
+from ..search.search import Search
+from ..search.store import FolderStore, MemoryStore
+from ..selection.rules import rule_options
+from ..solvers.contract import (
+    DEFAULT_TIMEOUT,
+    POSITIVE,
+    Grid,
+    Settings,
+    Solver,
+    points_of,
+    warn_unless_unit_rows,
+)
+from ..solvers.registry import make_solver
+from ..support.checks import valid_seed
+from ..support.files import PathLike
+from ..support.messages import notice
+from .grid_result import GridResult
+from .splits import DEFAULT_L, Split, draw_split, given_split, read_split
+from .truth import Trial
+
+Values: TypeAlias = float | Sequence[float] | None
+
+
+def grid_search(
+    solver: str = "svmlin",
+    data: Data = None,
+    *,
+    labels: PathLike | None = None,
+    test: PathLike | None = None,
+    test_labels: PathLike | None = None,
+    unlabeled: Marker = "auto",
+    l: int | None = None,
+    split: Split | PathLike | None = None,
+    stratify: bool = True,
+    W: Values = None,
+    U: Values = None,
+    R: Values = None,
+    param: Mapping[str, Any] | None = None,
+    select: str = "entropy",
+    fof_max: float | str | None = 0.01,
+    binary: PathLike | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    seed: int = 0,
+    jobs: int | None = None,
+    quiet: bool = False,
+    out: PathLike | None = None,
+    runs: PathLike | None = None,
+) -> GridResult:
+    """The arguments are the flags of ``harness grid``.
+
+    The run folder is ``out``, or a folder under ``runs`` named after the data and the settings. With
+    neither, nothing is written.
+    """
+    program = make_solver(solver, binary)
+    named = {name: values for name, values in (("W", W), ("U", U), ("R", R)) if values is not None}
+    given = program.checked_values({**(param or {}), **named})
+    options = rule_options(select, fof_max)
+    settings = Settings(valid_seed(seed), POSITIVE.checked("timeout", timeout))
+    executor = LocalExecutor(jobs)
+    program_name = program.program()
+    if test is None and test_labels is not None:
+        raise InputError("--test-labels goes with --test")
+
+    dataset = load_data(
+        split.data if data is None and isinstance(split, Split) else data, labels=labels, unlabeled=unlabeled
+    )
+    test_set = None if test is None else read_file(test, test_labels, unlabeled, like=dataset)
+    chosen_split = _choose_split(dataset, split, l, seed, stratify, test_set)
+    trial = Trial.of(chosen_split, test_set)
+    warn_unless_unit_rows(trial.problem)
+    grid = program.default_grid(trial.problem.labelled_share) | given
+
+    identity = _identity(chosen_split, test_set, trial, program, grid, seed)
+    stem = re.sub(r"[^\w.-]+", "_", f"{dataset.name[:60]}-{solver}-l{len(chosen_split.labelled)}")
+    folder = Path(out) if out is not None else None if runs is None else Path(runs, f"{stem}-{fingerprint(identity)}")
+    description = {
+        "data": {"name": dataset.name, "generated": dataset.generated, "source": dataset.source},
+        "test": test_set and test_set.source,
+        "program": program_name,
+        "binary": binary and str(user_binary(str(binary))),
+        "timeout": settings.timeout,
+    }
+    with claimed(folder, "run", identity, description) if folder else nullcontext():
+        if folder:
+            chosen_split.save(folder / "split.txt")
+        store = FolderStore(folder) if folder else MemoryStore()
+        search = Search(
+            trial.problem,
+            program,
+            points_of(grid),
+            settings,
+            executor,
+            store,
+            trial.truth,
+            quiet,
+            retry_failures=True,
+        )
+        result = GridResult(chosen_split, trial, search, folder)
+        result.finish(select, options)
+    return result
+
+
+def _choose_split(
+    data: Dataset,
+    split: Split | PathLike | None,
+    l: int | None,
+    seed: int,
+    stratify: bool,
+    test: Dataset | None,
+) -> Split:
+    if split is None and data.signs.all():
+        draw = "stratified" if stratify else "random"
+        drawn = draw_split(data, DEFAULT_L if l is None else l, seed, draw, hold_out=test is None)
+        if drawn.redraws:
+            notice(f"{drawn.redraws} random draws of L lacked a class and were drawn again")
+        return drawn
+    if isinstance(split, Split):
+        if len(split.roles) != len(data.y):
+            raise InputError(f"the split has {len(split.roles):,} rows, but {data.name} has {len(data.y):,}")
+        chosen = Split(data, split.roles)
+    else:
+        chosen = given_split(data) if split is None else read_split(split, data)
+    if l is not None and l != len(chosen.labelled):
+        notice(
+            f"l = {l} is ignored: the {'data' if split is None else 'split'} fixes {len(chosen.labelled)} labelled rows"
+        )
+    if test and len(chosen.holdout):
+        notice("the test file takes the place of the split's hold-out rows")
+    return chosen
+
+
+def _identity(
+    split: Split, test: Dataset | None, trial: Trial, solver: Solver, grid: Grid, seed: int
+) -> dict[str, Any]:
+    return {
+        "data_checksum": split.data.checksum,
+        "split": checksum(split.roles.astype("S1")),
+        "test_data": test and checksum(test.X.indices, test.X.data, trial.truth.holdout_signs),
+        "solver": solver.name,
+        "binary": solver.binary and hashlib.sha256(user_binary(solver.binary).read_bytes()).hexdigest(),
+        "grid": [[name, values] for name, values in grid.items()],
+        "seed": seed,
+    }

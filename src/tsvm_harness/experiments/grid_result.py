@@ -1,0 +1,124 @@
+"""A finished grid: its table, its selections, and the files of its run folder."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..model.model import Model
+from ..problem import LinearModel
+from ..search.executors import LocalExecutor
+from ..search.run_folder import locked
+from ..search.search import Search
+from ..selection.candidates import Choice, RuleOptions
+from ..selection.rules import rule_options
+from ..support.files import to_json, write_csv, write_text
+from ..support.messages import notice
+from .splits import Split
+from .truth import Trial
+
+_COLUMN_ORDER = (
+    *("status", "objective", "acc_L", "entropy", "margin", "pos_U", "seconds", "acc_U", "acc_HO", "pos_HO"),
+    *("sd_U", "one_class", "stop", "cause", "program"),
+)
+
+
+class GridResult:
+    """``table`` has one row a point. ``model`` and ``summary`` are those of the last rule applied."""
+
+    model: Model
+    summary: dict[str, Any]
+
+    def __init__(self, split: Split, trial: Trial, search: Search, run_dir: Path | None) -> None:
+        self.split = split
+        self.run_dir = run_dir
+        self._trial = trial
+        self._search = search
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        table = self._search.table
+        columns = [*self._search.points[0], *(name for name in _COLUMN_ORDER if name in table)]
+        return table[columns].assign(data=self.split.data.title)
+
+    def select(self, rule: str = "entropy", *, fof_max: float | str | None = 0.01) -> Model:
+        """Applies a rule, fitting only what is not stored yet, and updates the run folder."""
+        options = rule_options(rule, fof_max)
+        with locked(self.run_dir) if self.run_dir else nullcontext():
+            self.finish(rule, options)
+        return self.model
+
+    def finish(self, rule: str, options: RuleOptions) -> None:
+        """Internal: the caller holds the folder's lock."""
+        executor = self._search.executor
+        with ThreadPoolExecutor(1) as side:
+            # The reference fits and their slow imports would otherwise leave all cores but one idle.
+            alone = isinstance(executor, LocalExecutor) and executor.jobs == 1
+            warming = None if alone else side.submit(self._warm_up)
+            table = self.table
+            if warming:
+                warming.result()
+        if self.run_dir:
+            write_csv(self.run_dir / "results.csv", table)
+        failed = table[table["status"] != "ok"]
+        if 0 < len(failed) < len(table):
+            notice(f"{len(failed)} of {len(table)} points failed; the first: {failed['cause'].iloc[0]}")
+        choice, linear = self._search.select(rule, options)
+        self.summary = self._summarise(rule, choice, linear)
+        data = self.split.data
+        origin = {
+            key: self.summary[key] for key in ("data", "generated", "solver", "program", "rule", "statement", "seed")
+        }
+        origin["parameters"] = None if choice.point is None else self._search.points[choice.point]
+        widened = linear.widened(self._trial.columns, data.X.shape[1])
+        self.model = Model.binary(widened, data.classes, index_base=data.index_base, origin=origin)
+        if self.run_dir:
+            from ..report.grid_report import write_grid_report
+
+            self.model.save(self.run_dir / f"model-{rule}.tsvm")
+            write_text(self.run_dir / f"selection-{rule}.json", to_json(self.summary, indent=1))
+            write_grid_report(self.run_dir / "report.html", self.summary, table, choice)
+
+    def _warm_up(self) -> None:
+        _ = self._references
+        if self.run_dir:
+            import_module("..report.grid_report", __package__)
+
+    @cached_property
+    def _references(self) -> dict[str, float | None]:
+        supervised = self._search.supervised
+        on_holdout = self._trial.evaluate(supervised)
+        return {
+            "baseline_HO": on_holdout.get("acc_HO"),
+            "baseline_U": on_holdout.get("acc_U"),
+            "ceiling_HO": self._trial.ceiling(),
+        }
+
+    def _summarise(self, rule: str, choice: Choice, linear: LinearModel) -> dict[str, Any]:
+        table, data = self.table, self.split.data
+        row = {} if choice.point is None else {"point": choice.point, **table.loc[choice.point].to_dict()}
+        return {
+            "data": data.name,
+            "generated": data.generated,
+            "solver": self._search.solver.name,
+            "program": " and ".join(table["program"].unique()),
+            "rule": rule,
+            "seed": self._search.settings.seed,
+            "l": len(self.split.labelled),
+            "u": len(self.split.unlabelled),
+            "n_HO": len(self._trial.truth.holdout_signs),
+            "parameters": list(self._search.points[0]),
+            "n_points": len(table),
+            "n_failed": int((table["status"] != "ok").sum()),
+            "run_dir": self.run_dir and str(self.run_dir),
+            **self._references,
+            "best_HO": float(table["acc_HO"].max()) if "acc_HO" in table else None,
+            "selected": {"acc_HO": None} | self._trial.evaluate(linear) | row,
+            "statement": choice.statement,
+            "notes": choice.notes,
+            "selection": choice.details,
+        }

@@ -1,0 +1,168 @@
+"""The blog's protocol: a hold-out half, a few labelled rows, and the rest unlabelled."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..data.load import Data, Marker, load_data
+from ..data.sparse_text import write_labels, write_rows
+from ..data.streams import line_blocks
+from ..errors import InputError
+from ..problem import Array
+from ..support.checks import one_of, valid_seed, whole_number
+from ..support.files import PathLike, write_text
+
+DEFAULT_L = 90
+FORMATS = ("svmlin", "svmlight", "universvm")
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """``roles`` has a letter for each row of the data: L labelled, U unlabelled, H hold-out."""
+
+    data: Dataset
+    roles: Array = field(repr=False)
+    redraws: int = 0  # random draws of L that lacked a class
+
+    @property
+    def labelled(self) -> Array:
+        return np.flatnonzero(self.roles == "L")
+
+    @property
+    def unlabelled(self) -> Array:
+        return np.flatnonzero(self.roles == "U")
+
+    @property
+    def holdout(self) -> Array:
+        return np.flatnonzero(self.roles == "H")
+
+    @property
+    def training(self) -> Array:
+        return np.flatnonzero(self.roles != "H")
+
+    @property
+    def visible_labels(self) -> Array:
+        """For the training rows: +1, -1, and 0 where the label is hidden or unknown."""
+        return np.where(self.roles == "L", self.data.signs, 0)[self.training].astype(np.int8)
+
+    def save(self, path: PathLike) -> None:
+        write_text(path, "\n".join(self.roles) + "\n")
+
+    def write_inputs(self, out: PathLike, *, format: str = "svmlin") -> list[Path]:
+        """The input files of an original program, named as in the blog's commands, and the split itself."""
+        one_of("format", format, FORMATS)
+        l, X, truth = len(self.labelled), self.data.X, self.data.signs
+        parts = {
+            "train": (self.training, self.visible_labels),
+            "testL": (self.labelled, truth[self.labelled]),
+            "testU": (self.unlabelled, truth[self.unlabelled]),
+            "testHO": (self.holdout, truth[self.holdout]),
+        }
+        written = []
+        for part, (rows, labels) in parts.items():
+            if format == "svmlin":
+                written += [Path(out, f"svmlin.{part}.{kind}.{l}") for kind in ("examples", "labels")]
+                write_rows(written[-2], X[rows])
+                write_labels(written[-1], labels)
+            else:
+                written.append(Path(out, f"{format}.{part}.{l}"))
+                write_rows(
+                    written[-1],
+                    X[rows],
+                    np.where(labels == 0, -3, labels) if format == "universvm" else labels,
+                )
+        written.append(Path(out, f"split.{l}"))
+        self.save(written[-1])
+        return written
+
+
+def make_split(
+    data: Data = None,
+    *,
+    labels: PathLike | None = None,
+    unlabeled: Marker = "auto",
+    l: int = DEFAULT_L,
+    stratify: bool = True,
+    seed: int = 0,
+    format: str = "svmlin",
+    out: PathLike | None = None,
+) -> Split:
+    """Draws L, U and HO from fully labelled data; with ``out``, writes the input files there too."""
+    one_of("format", format, FORMATS)
+    split = draw_split(
+        load_data(data, labels=labels, unlabeled=unlabeled), l, seed, "stratified" if stratify else "random"
+    )
+    if out is not None:
+        split.write_inputs(out, format=format)
+    return split
+
+
+def draw_split(data: Dataset, l: int, seed: int, draw: str = "stratified", *, hold_out: bool = True) -> Split:
+    """``draw`` is ``stratified``, ``random`` or ``balanced``, with equal numbers of each class."""
+    truth = require_truth(data)
+    rng = np.random.default_rng(valid_seed(seed))
+    rows = np.arange(len(truth))
+    if hold_out:
+        rows = _draw_with_share(rows, truth, len(rows) // 2, float(np.mean(truth > 0)), rng, data)
+    if whole_number("l", l, 2) >= len(rows):
+        raise InputError(f"l = {l} is too large for {data.name}: L and U have {len(rows):,} rows between them")
+    if draw == "random":
+        labelled, redraws = draw_both_classes(rows, truth, l, rng)
+    else:
+        share = 0.5 if draw == "balanced" else float(np.mean(truth[rows] > 0))
+        labelled, redraws = _draw_with_share(rows, truth, l, share, rng, data), 0
+    roles = np.full(len(truth), "H")
+    roles[rows], roles[labelled] = "U", "L"
+    return Split(data, roles, redraws)
+
+
+def require_truth(data: Dataset) -> Array:
+    if unknown := int(np.sum(data.signs == 0)):
+        raise InputError(f"{data.name}: {unknown:,} rows have no label, and hiding labels needs them all")
+    return data.signs
+
+
+def draw_both_classes(rows: Array, truth: Array, size: int, rng: np.random.Generator) -> tuple[Array, int]:
+    """A random draw that holds both classes, and the number of draws before it that did not."""
+    if len(np.unique(truth[rows])) < 2:
+        raise InputError("the rows to draw from hold one class only")
+    redraws = 0
+    while len(np.unique(truth[drawn := rng.choice(rows, size, replace=False)])) < 2:
+        redraws += 1
+    return drawn, redraws
+
+
+def _draw_with_share(
+    rows: Array, truth: Array, size: int, share: float, rng: np.random.Generator, data: Dataset
+) -> Array:
+    positives = max(1, min(round(share * size), size - 1))
+    drawn = []
+    for sign, count in ((1, positives), (-1, size - positives)):
+        members = rows[truth[rows] == sign]
+        if count > len(members):
+            raise InputError(f"{data.name}: the draw needs {count} rows of a class that has only {len(members)}")
+        drawn.append(rng.choice(members, count, replace=False))
+    return np.sort(np.concatenate(drawn))
+
+
+def given_split(data: Dataset) -> Split:
+    """Partly labelled data splits itself."""
+    return Split(data, np.where(data.signs == 0, "U", "L"))
+
+
+def read_split(path: PathLike, data: Dataset) -> Split:
+    text = b"".join(block for block, _ in line_blocks(path)).decode("utf-8-sig", "replace")
+    letters = [line.strip() for line in text.rstrip().splitlines()]
+    for number, letter in enumerate(letters, 1):
+        if letter not in ("L", "U", "H"):
+            raise InputError(f"{path}, line {number}: expected L, U or H, found {letter[:20]!r}")
+    if len(letters) != len(data.y):
+        raise InputError(f"{path} has {len(letters):,} lines, but {data.name} has {len(data.y):,} rows")
+    roles = np.array(letters)
+    if (unknown := np.flatnonzero((roles != "U") & (data.signs == 0))).size:
+        raise InputError(f"{path}, line {unknown[0] + 1}: the row is marked {roles[unknown[0]]} but has no label")
+    if len(np.unique(data.signs[roles == "L"])) < 2:
+        raise InputError(f"{path}: the rows marked L hold one class only or none, and two are needed")
+    return Split(data, roles)

@@ -1,0 +1,75 @@
+"""Scoring against the labels that were hidden."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..errors import InputError
+from ..problem import Array, LinearModel, Problem, Sparse
+from ..search.tasks import Columns, Observer, score_all
+from ..solvers.supervised import linear_svc
+from .splits import Split
+
+
+def _accuracy(scores: Array, signs: Array) -> Array:
+    share: Array = np.mean((scores > 0) == (signs[:, np.newaxis] > 0), axis=0)
+    return share
+
+
+@dataclass(frozen=True, eq=False)
+class Truth(Observer):
+    unlabelled_signs: Array | None
+    holdout_X: Sparse
+    holdout_signs: Array
+
+    def columns(self, weights: Array, biases: Array, scores_on_unlabelled: Array) -> Columns:
+        columns = {}
+        if self.unlabelled_signs is not None:
+            columns["acc_U"] = _accuracy(scores_on_unlabelled, self.unlabelled_signs)
+        if len(self.holdout_signs):
+            scores = score_all(self.holdout_X, weights, biases)
+            columns |= {
+                "acc_HO": _accuracy(scores, self.holdout_signs),
+                "pos_HO": np.mean(scores > 0, axis=0),
+            }
+        return columns
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A split in two halves: the Problem that solvers and rules see, and the Truth that they do not."""
+
+    problem: Problem
+    columns: Array  # of the data, for each column of the problem
+    truth: Truth
+
+    @classmethod
+    def of(cls, split: Split, test: Dataset | None = None) -> "Trial":
+        data = split.data
+        problem, columns = Problem(data.X[split.training], split.visible_labels).compacted()
+        hidden = data.signs[split.unlabelled]
+        X, signs = (data.X[split.holdout], data.signs[split.holdout]) if test is None else _test_rows(test, data)
+        return cls(problem, columns, Truth(hidden if len(hidden) and hidden.all() else None, X[:, columns], signs))
+
+    def evaluate(self, model: LinearModel) -> dict[str, float]:
+        on_unlabelled = model.scores(self.problem.X)[self.problem.unlabelled, np.newaxis]
+        columns = self.truth.columns(model.w[np.newaxis], np.array([model.b]), on_unlabelled)
+        return {name: float(values[0]) for name, values in columns.items()}
+
+    def ceiling(self) -> float | None:
+        """The hold-out accuracy of an SVM that is given the true labels of U."""
+        if self.truth.unlabelled_signs is None or not len(self.truth.holdout_signs):
+            return None
+        y = self.problem.y.copy()
+        y[self.problem.unlabelled] = self.truth.unlabelled_signs
+        return self.evaluate(linear_svc(self.problem.relabelled(y), 1, intercept=True))["acc_HO"]
+
+
+def _test_rows(test: Dataset, data: Dataset) -> tuple[Sparse, Array]:
+    signs = (test.y == data.classes[1]).astype(np.int8) - (test.y == data.classes[0])
+    if (foreign := np.flatnonzero(signs == 0)).size:
+        raise InputError(
+            f"{test.name}, row {foreign[0] + 1}: a test row needs the label {data.classes[0]} or {data.classes[1]}"
+        )
+    return test.X, signs

@@ -1,0 +1,59 @@
+"""A zip of plain arrays, read without pickle and without trusting the sizes that it claims."""
+
+import math
+import zipfile
+import zlib
+from collections.abc import Collection, Mapping
+
+import numpy as np
+
+from ..errors import InputError
+from ..problem import Array
+from ..support.files import PathLike, atomic_write
+
+MAX_UNPACKED_BYTES = 4 << 30
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    ValueError,
+    NotImplementedError,
+    RuntimeError,
+    SyntaxError,
+)
+
+
+def write_arrays(path: PathLike, arrays: Mapping[str, Array], *, compress: bool = False) -> None:
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, array in arrays.items():
+            entry = zipfile.ZipInfo(f"{name}.npy")  # a fixed date, so that equal contents give equal files
+            entry.compress_type = method
+            with archive.open(entry, "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def read_arrays(path: PathLike, kind: str, *, skip: Collection[str] = ()) -> dict[str, Array]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise InputError(f"{path}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB")
+            entries = {entry.filename.removesuffix(".npy"): entry for entry in archive.infolist()}
+            return {name: _read_member(archive, entry) for name, entry in entries.items() if name not in skip}
+    except InputError:
+        raise
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except (*_DAMAGE, OSError):
+        raise InputError(f"{path}: not a tsvm-harness {kind}, or a truncated or damaged one") from None
+
+
+def _read_member(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Array:
+    with archive.open(entry) as member:
+        if np.lib.format.read_magic(member) != (1, 0):
+            raise ValueError("unknown array format")
+        shape, _, dtype = np.lib.format.read_array_header_1_0(member)
+        if math.prod(shape) * dtype.itemsize != entry.file_size - member.tell():
+            raise ValueError("the header misstates the size")
+        member.seek(0)
+        return np.lib.format.read_array(member, allow_pickle=False)

@@ -1,0 +1,120 @@
+"""The model that users save and apply, and its file."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ..errors import HarnessError, InputError
+from ..problem import Array, LinearModel, Sparse, as_matrix, with_width
+from ..support.files import PathLike, harness_version, parse_versioned, to_json
+from ..support.messages import notice
+from .archive import read_arrays, write_arrays
+from .transforms import TRANSFORMS, Transform
+
+FORMAT_VERSION = 1
+
+
+def winning_classes(scores: Array) -> Array:
+    """Positions in ``classes``, from one score a row (two classes) or one for each class."""
+    winners: Array = (scores > 0).astype(np.intp) if scores.ndim == 1 else scores.argmax(axis=1)
+    return winners
+
+
+def probabilities(scores: Array, slope: float) -> Array:
+    logits = slope * (np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores)
+    odds: Array = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Optional transforms, then a linear classifier.
+
+    ``weights`` is classes × features. Two classes have one row, which speaks for ``classes[1]``.
+    ``calibration`` turns scores into log-odds; without it there are no probabilities.
+    ``index_base`` is the first feature index of the SVMlight-format file that the model was trained on.
+    """
+
+    weights: Array = field(repr=False)
+    intercepts: Array = field(repr=False)
+    classes: Array
+    transforms: tuple[Transform, ...] = field(default=(), repr=False)
+    calibration: float | None = None
+    index_base: int = 1
+    origin: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def binary(cls, linear: LinearModel, classes: Array, **rest: Any) -> "Model":
+        return cls(linear.w[np.newaxis].astype(np.float32), np.array([linear.b]), classes, **rest)
+
+    def features(self, X: Any) -> Sparse:
+        """The rows as the weights see them."""
+        for transform in self.transforms:
+            X = transform.apply(X)
+        matrix, ignored = with_width(as_matrix(X), self.weights.shape[1])
+        if ignored:
+            notice(f"ignored {ignored:,} values in columns beyond the model's {self.weights.shape[1]:,}")
+        return matrix
+
+    def decision_function(self, X: Any) -> Array:
+        scores: Array = self.features(X) @ self.weights.T + self.intercepts
+        return scores[:, 0] if len(self.classes) == 2 else scores
+
+    def predict(self, X: Any) -> Array:
+        return self.classes.take(winning_classes(self.decision_function(X)))
+
+    def predict_proba(self, X: Any) -> Array:
+        if self.calibration is None:
+            raise HarnessError("this model has no calibration, and so no probabilities")
+        return probabilities(self.decision_function(X), self.calibration)
+
+    def save(self, path: PathLike) -> None:
+        arrays = {"weights": self.weights, "intercepts": self.intercepts}
+        for number, transform in enumerate(self.transforms):
+            arrays |= {f"transform{number}.{name}": array for name, array in transform.arrays().items()}
+        header = {
+            "format": "tsvm-harness model",
+            "version": FORMAT_VERSION,
+            "written_by": harness_version(),
+            "classes": self.classes,
+            "transforms": [{"kind": step.kind, **step.settings()} for step in self.transforms],
+            "calibration": None if self.calibration is None else {"kind": "logistic", "slope": self.calibration},
+            "index_base": self.index_base,
+            "origin": self.origin,
+        }
+        write_arrays(path, {"header": np.frombuffer(to_json(header).encode(), np.uint8), **arrays}, compress=True)
+
+
+def load_model(path: PathLike) -> Model:
+    """Opens a model that ``harness fit``, ``harness grid`` or ``Model.save`` wrote."""
+    arrays = read_arrays(path, "model")
+    header = parse_versioned(arrays.get("header", np.zeros(0)).tobytes(), "model", FORMAT_VERSION, path)
+    try:
+        return _assemble(header, arrays)
+    except (KeyError, TypeError, ValueError, AttributeError, IndexError):
+        raise InputError(f"{path}: the model is damaged; its parts do not fit together") from None
+
+
+def _assemble(header: dict[str, Any], arrays: dict[str, Array]) -> Model:
+    transforms = []
+    for number, settings in enumerate(header["transforms"]):
+        prefix = f"transform{number}."
+        own = {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+        transforms.append(TRANSFORMS[settings.pop("kind")](**settings, **own))
+    classes, weights, intercepts = np.array(header["classes"]), arrays["weights"], arrays["intercepts"]
+    rows = 1 if len(classes) == 2 else len(classes)
+    if weights.ndim != 2 or (len(weights),) != intercepts.shape or len(weights) != rows:
+        raise ValueError("shapes differ")
+    if not (np.isfinite(weights).all() and np.isfinite(intercepts).all()):
+        raise ValueError("not finite")
+    slope = float(header["calibration"]["slope"]) if header["calibration"] else None
+    return Model(
+        weights,
+        intercepts,
+        classes,
+        tuple(transforms),
+        slope,
+        int(header["index_base"]),
+        dict(header["origin"]),
+    )

@@ -1,0 +1,83 @@
+"""The bridge to the engine. The binary layouts are described in its matrix.h and batch_command.cpp."""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError, SolverError
+from ..problem import Array, Fit, LinearModel, Problem, Sparse, csr
+from .location import engine_path
+from .runner import run_program
+from .scratch import Scratch
+
+LANES = 8  # paths that one AVX2 register holds
+
+
+@functools.cache
+def engine_name() -> str:
+    with Scratch() as folder:
+        return run_program(engine_path(), ["--version"], folder).strip()
+
+
+def parse_text(text: bytes, layout: str, name: str, first_line: int) -> tuple[Sparse, Array]:
+    """Whole lines of ``labelled`` rows, ``examples`` or ``numbers``. A column is the file's own index."""
+    with Scratch() as folder:
+        (folder / "text").write_bytes(text)
+        try:
+            run_program(engine_path(), ["--parse", layout, "text", "?", first_line], folder)
+        except SolverError as error:
+            if not error.stderr.startswith("error: ?"):
+                raise
+            raise InputError(name + error.stderr.removeprefix("error: ?").strip()) from None
+        with (folder / "matrix").open("rb") as file:
+            rows, width, entries = np.fromfile(file, np.int64, 3)
+            starts = np.fromfile(file, np.int64, rows + 1)
+            columns = np.fromfile(file, np.int32, entries)
+            matrix = csr(np.fromfile(file, np.float32), columns, starts, (rows, width))
+        return matrix, np.fromfile(folder / "numbers", np.float64)
+
+
+def _write(path: Path, *arrays: Array) -> None:
+    with path.open("wb") as file:
+        for array in arrays:
+            file.write(np.ascontiguousarray(array).data)
+
+
+def _matrix_file(X: Sparse) -> Scratch:
+    scratch = Scratch()
+    header = np.array([*X.shape, X.nnz], np.int64)
+    _write(scratch.path / "matrix", header, X.indptr.astype(np.int64), np.asarray(X.indices, np.int32), X.data)
+    return scratch
+
+
+def fit_in_engine(
+    method: str, problem: Problem, points: Sequence[Sequence[float]], seed: int, timeout: float | None
+) -> list[Fit]:
+    """One process for all ``points``. Every process maps the same file of the matrix."""
+    matrix = problem.memo.get("engine matrix", lambda: _matrix_file(problem.X)).path / "matrix"
+    record = np.dtype(
+        [
+            ("point", np.int64),
+            ("converged", np.int64),
+            ("objective", np.float64),
+            ("b", np.float64),
+            ("w", np.float32, (problem.X.shape[1],)),
+            ("guesses", np.int8, (len(problem.unlabelled),)),
+        ]
+    )
+    with Scratch() as folder:
+        _write(folder / "labels", problem.y.astype(np.int8))
+        _write(folder / "points", np.array(points, np.float64))
+        run_program(engine_path(), ["--batch", method, matrix, "labels", "points", "fits", seed], folder, timeout)
+        records = np.fromfile(folder / "fits", record)
+    return [
+        Fit(
+            LinearModel(fit["w"], float(fit["b"])),
+            float(fit["objective"]),
+            bool(fit["converged"]),
+            fit["guesses"],
+        )
+        for fit in (records[position] for position in np.argsort(records["point"]))
+    ]

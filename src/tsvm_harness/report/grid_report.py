@@ -1,0 +1,86 @@
+"""The report.html of a run folder."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..selection.candidates import SUPERVISED, Choice
+from . import plots
+from .html import write_page
+from .wording import Rows, data_title, grid_accuracies, grid_facts, table_rows
+
+_SHOWN_ROWS = 20
+
+
+def write_grid_report(path: Path, summary: dict[str, Any], table: pd.DataFrame, choice: Choice) -> None:
+    write_page(
+        path,
+        "grid.html",
+        title=f"{summary['solver']} on {data_title(summary)}",
+        facts=grid_facts(summary),
+        accuracies=grid_accuracies(summary),
+        notes=summary["notes"],
+        figures=_figures(summary, table, choice),
+        tables=_tables(summary, table, choice),
+    )
+
+
+def _figures(summary: dict[str, Any], table: pd.DataFrame, choice: Choice) -> dict[str, str]:
+    accuracy = next(name for name in ("acc_HO", "acc_U", "acc_L") if name in table)
+    share = "pos_HO" if "pos_HO" in table else "pos_U"
+    name, title = plots.AXIS_NAMES[accuracy].removesuffix(", %").capitalize(), data_title(summary)
+    name = name.replace(" on u", " on U").replace(" on l", " on L")
+    survivors = choice.details.get("survivors", [])
+    marks = {"left by the filters": survivors, "selected": [] if choice.point is None else [choice.point]}
+    lines = {"baseline": summary.get(accuracy.replace("acc", "baseline")), "ceiling": summary["ceiling_HO"]}
+    if choice.point is None:
+        lines["selected"] = summary["selected"].get(accuracy)
+    figures = {
+        f"{name} against entropy": plots.scatter(table, "entropy", accuracy, title, marks, lines),
+        f"{name} against predicted positive share": plots.scatter(table, share, accuracy, title, marks, lines),
+    }
+    if 1 < len(survivors) < len(table) and choice.point is not None:
+        zoomed = plots.scatter(table.loc[survivors], "entropy", accuracy, title, marks, {"baseline": lines["baseline"]})
+        figures["The same against entropy, for the points left by the filters"] = zoomed
+    if len(summary["parameters"]) > 1:
+        rows, columns, *others = summary["parameters"]
+        caption = f"{name} in %, by {rows} × {columns}" + (f", mean over {', '.join(others)}" if others else "")
+        figures[caption] = plots.heat_map(table, rows, columns, accuracy, title)
+    return {caption: plots.data_uri(figure) for caption, figure in figures.items()}
+
+
+def _tables(summary: dict[str, Any], table: pd.DataFrame, choice: Choice) -> dict[str, Rows]:
+    measures = [
+        name for name in ("objective", "acc_L", "entropy", "margin", "pos_U", "acc_U", "acc_HO") if name in table
+    ]
+    shown, details = table[summary["parameters"] + measures], choice.details
+    picks = {
+        "selected": choice.point,
+        "without the objective filter": details.get("pick_without_objective_filter"),
+        "best in hindsight": int(table["acc_HO"].idxmax()) if "acc_HO" in table else None,
+    }
+    points = {name: point for name, point in picks.items() if point is not None}
+    tables = {"Picks": shown.loc[list(points.values())].set_axis(pd.Index(points, name="pick")).reset_index()}
+    if choice.point is None:
+        weights = pd.Series(details.get("weights", choice.factors), name="weight").drop(SUPERVISED, errors="ignore")
+        tables["The heaviest points in the average"] = shown.join(weights, how="inner").nlargest(_SHOWN_ROWS, "weight")
+    if "classes" in details:
+        tables["Equivalence classes by entropy"] = _class_table(table, details["classes"])
+    if "pick_for_each_R" in details and "R" in table:
+        tables["The pick for each R"] = shown.loc[details["pick_for_each_R"]]
+    failed = table.loc[table["status"] != "ok", [*summary["parameters"], "status", "cause"]]
+    tables[f"Failed points ({len(failed)}; results.csv has them all)"] = failed.head(_SHOWN_ROWS)
+    return {caption: table_rows(rows) for caption, rows in tables.items() if not rows.empty}
+
+
+def _class_table(table: pd.DataFrame, classes: list[list[int]]) -> pd.DataFrame:
+    rows = []
+    for number, members in enumerate(classes, 1):
+        points = table.loc[members]
+        row = {"class": number, "points": len(members), "entropy": points["entropy"].min()}
+        row["entropy range"] = points["entropy"].max() - points["entropy"].min()
+        if "acc_HO" in table:
+            row |= {"acc_HO, lowest": points["acc_HO"].min(), "acc_HO, highest": points["acc_HO"].max()}
+        rows.append(row)
+    return pd.DataFrame(rows)

@@ -1,0 +1,74 @@
+"""The figures of a result as text, alike for the terminal and for HTML."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+Rows = list[tuple[str, ...]]
+
+_ACCURACIES = ("acc_", "pos_", "blog_")
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None or math.isnan(share) else f"{100 * share:.1f} %"
+
+
+def cell(column: str, value: Any) -> str:
+    if column.startswith(_ACCURACIES):
+        return percent(value)
+    if isinstance(value, float):
+        return "–" if math.isnan(value) else f"{value:.9g}" if column == "entropy" else f"{value:.5g}"
+    return str(value)
+
+
+def table_rows(table: pd.DataFrame) -> Rows:
+    """The header, then the cells."""
+    names = tuple(map(str, table.columns))
+    return [names, *(tuple(map(cell, names, row)) for row in table.itertuples(index=False))]
+
+
+def aligned(rows: Rows, left: int = 1) -> str:
+    """The first ``left`` columns align to the left, the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join((text.ljust if k < left else text.rjust)(widths[k]) for k, text in enumerate(row)).rstrip()
+        for row in rows
+    )
+
+
+def data_title(summary: dict[str, Any]) -> str:
+    return f"{summary['data']} (generated data, not real text)" if summary["generated"] else str(summary["data"])
+
+
+def grid_facts(summary: dict[str, Any]) -> Rows:
+    sizes = f"{summary['l']:,} labelled, {summary['u']:,} unlabelled, {summary['n_HO']:,} hold-out rows"
+    selected = summary["selected"]
+    point = ", ".join(f"{name} = {selected[name]:g}" for name in summary["parameters"] if name in selected)
+    facts: Rows = [
+        ("Data", f"{data_title(summary)}: {sizes}"),
+        ("Solver", f"{summary['solver']}, run by {summary['program']}"),
+        ("Grid", f"{summary['n_points']:,} points, {summary['n_failed']:,} failed"),
+        ("Rule", f"{summary['rule']}: {summary['statement']}"),
+    ]
+    if steps := summary["selection"].get("steps"):
+        facts.append(("Steps", " → ".join(f"{step['step']}: {step['left']:,}" for step in steps)))
+    if classes := summary["selection"].get("classes"):
+        facts.append(
+            (
+                "Classes",
+                f"{len(classes)} by entropy, of {', '.join(str(len(members)) for members in classes)} points",
+            )
+        )
+    return [*facts, ("Selected", point)] if point else facts
+
+
+def grid_accuracies(summary: dict[str, Any]) -> Rows:
+    """Empty where no truth is known."""
+    figures = {
+        "baseline (supervised SVM)": summary["baseline_HO"],
+        f"selected ({summary['rule']})": summary["selected"]["acc_HO"],
+        "best in hindsight": summary["best_HO"],
+        "ceiling (all labels)": summary["ceiling_HO"],
+    }
+    return [(name, percent(value)) for name, value in figures.items() if value is not None]

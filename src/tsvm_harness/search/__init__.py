@@ -1,0 +1,1 @@
+"""Grids, folds, executors and the run folder."""

@@ -1,0 +1,66 @@
+"""A folder that belongs to one run, and to one process at a time."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from ..errors import InputError
+from ..support.files import PARTIAL_FILES, harness_version, make_folder, parse_versioned, to_json, write_text
+
+FORMAT_VERSION = 1
+_LOCK = ".lock"
+
+
+def fingerprint(identity: dict[str, Any]) -> str:
+    return hashlib.sha256(to_json(identity).encode()).hexdigest()[:8]
+
+
+def read_manifest(folder: Path, kind: str) -> dict[str, Any]:
+    path = folder / "manifest.json"
+    if not path.is_file():
+        raise InputError(f"{folder}: not a {kind} folder; it has no manifest.json")
+    return parse_versioned(path.read_bytes(), kind, FORMAT_VERSION, path)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    lock = FileLock(folder / _LOCK, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"{folder}: in use by another run; wait for it, or choose another --out") from None
+    try:
+        for leftover in folder.rglob(PARTIAL_FILES):
+            leftover.unlink()
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def claimed(folder: Path, kind: str, identity: dict[str, Any], description: dict[str, Any]) -> Iterator[None]:
+    """Creates the folder, or resumes it if ``identity``, all that decides the results, is the same."""
+    make_folder(folder)
+    ours = {_LOCK, *(path.name for path in folder.glob(".manifest.json.*.part"))}
+    if not (folder / "manifest.json").exists() and any(path.name not in ours for path in folder.iterdir()):
+        raise InputError(f"{folder}: holds other files and is not a {kind} folder; choose another --out")
+    with locked(folder):
+        if (folder / "manifest.json").exists():
+            stored, wanted = read_manifest(folder, kind).get("identity", {}), json.loads(to_json(identity))
+            if changed := [key.replace("_", " ") for key in wanted if stored.get(key) != wanted[key]]:
+                raise InputError(
+                    f"{folder}: holds a {kind} that differs in its {', '.join(changed)}; "
+                    "choose another --out, or remove the folder"
+                )
+        header = {
+            "format": f"tsvm-harness {kind}",
+            "version": FORMAT_VERSION,
+            "written_by": harness_version(),
+        }
+        write_text(folder / "manifest.json", to_json(header | description | {"identity": identity}, indent=1))
+        yield

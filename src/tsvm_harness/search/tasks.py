@@ -1,0 +1,112 @@
+"""The work that goes to an executor: fit one batch, and score it in blocks of bounded memory."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from ..errors import SolverError
+from ..problem import Array, Bulky, Fit, LinearModel, Problem, Sparse
+from ..selection.entropy import label_entropy
+from ..solvers.contract import Outcome, Point, Settings, Solver
+from .folds import Fold
+
+Columns: TypeAlias = dict[str, Array]  # one entry a point
+
+_SCORES_AT_ONCE = 1 << 21
+
+
+class Observer(Bulky, ABC):
+    """Adds columns of its own, such as accuracies on hidden labels. Rules never see them."""
+
+    @abstractmethod
+    def columns(self, weights: Array, biases: Array, scores_on_unlabelled: Array) -> Columns:
+        """``weights`` is points × features, and the scores are rows × points."""
+
+
+def score_all(X: Sparse, weights: Array, biases: Array) -> Array:
+    """Rows × points."""
+    scores: Array = (X @ np.ascontiguousarray(weights.T)).astype(np.float64)
+    scores += biases
+    return scores
+
+
+def spread(scores: Array) -> Array:
+    deviation: Array = scores.std(axis=0) if len(scores) > 1 else np.ones(scores.shape[1:])
+    return deviation
+
+
+def _blocks(outcomes: Sequence[Outcome], problem: Problem) -> Iterator[tuple[Array, Array]]:
+    """Weights and biases, a few points at a time; zeros stand in for a failure."""
+    nothing = LinearModel(np.zeros(problem.X.shape[1], np.float32), 0)
+    models = [outcome.model if isinstance(outcome, Fit) else nothing for outcome in outcomes]
+    size = max(8, _SCORES_AT_ONCE // max(problem.X.shape))
+    for first in range(0, len(models), size):
+        block = models[first : first + size]
+        yield (
+            np.array([model.w for model in block], np.float32),
+            np.array([model.b for model in block], np.float64),
+        )
+
+
+def _measures(problem: Problem, weights: Array, biases: Array, observer: Observer | None) -> Columns:
+    scores = score_all(problem.X, weights, biases)
+    on_unlabelled, positive = scores[problem.unlabelled], scores > 0
+    with np.errstate(divide="ignore", invalid="ignore"):
+        columns = {
+            "acc_L": np.mean(positive[problem.labelled] == (problem.y[problem.labelled, np.newaxis] > 0), axis=0),
+            "entropy": label_entropy(on_unlabelled),
+            "margin": 1 / np.square(weights).sum(axis=1, dtype=np.float64),
+            "pos_U": positive[problem.unlabelled].sum(axis=0) / np.float64(len(on_unlabelled)),
+            "sd_U": spread(on_unlabelled),
+            "one_class": positive.all(axis=0) | ~positive.any(axis=0),
+        }
+    return columns | (observer.columns(weights, biases, on_unlabelled) if observer else {})
+
+
+def _statuses(outcomes: Sequence[Outcome]) -> Columns:
+    return {
+        "status": np.array([outcome.kind if isinstance(outcome, SolverError) else "ok" for outcome in outcomes]),
+        "cause": np.array([str(outcome) if isinstance(outcome, SolverError) else "" for outcome in outcomes]),
+    }
+
+
+def fit_points(
+    problem: Problem,
+    solver: Solver,
+    points: Sequence[Point],
+    settings: Settings,
+    observer: Observer | None,
+    keep_weights: bool,
+) -> Columns:
+    started = time.perf_counter()
+    outcomes = solver.solve(problem, points, settings)
+    seconds = (time.perf_counter() - started) / len(points)
+    blocks = [
+        _measures(problem, weights, biases, observer) | ({"w": weights, "b": biases} if keep_weights else {})
+        for weights, biases in _blocks(outcomes, problem)
+    ]
+    fits = [outcome if isinstance(outcome, Fit) else None for outcome in outcomes]
+    return {
+        **_statuses(outcomes),
+        "objective": np.array([fit.objective if fit else np.nan for fit in fits]),
+        "stop": np.array([("converged" if fit.converged else "iteration limit") if fit else "" for fit in fits]),
+        "seconds": np.full(len(points), seconds),
+        "program": np.full(len(points), solver.program()),
+        **{name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]},
+    }
+
+
+def held_out_scores(problem: Problem, fold: Fold, outcomes: Sequence[Outcome]) -> Columns:
+    held_out, spreads = [], []
+    for weights, biases in _blocks(outcomes, problem):
+        scores = score_all(problem.X, weights, biases)
+        held_out.append(scores[problem.labelled[fold.held_out]].T)
+        spreads.append(spread(scores[problem.unlabelled]))
+    return {**_statuses(outcomes), "scores": np.concatenate(held_out), "sd_U": np.concatenate(spreads)}
+
+
+def fit_fold(problem: Problem, fold: Fold, solver: Solver, points: Sequence[Point], settings: Settings) -> Columns:
+    return held_out_scores(problem, fold, solver.solve(fold.training(problem), points, settings))

@@ -1,0 +1,1 @@
+"""Selection rules: pure functions of stored scores, one module a rule."""

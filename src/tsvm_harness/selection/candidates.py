@@ -1,0 +1,64 @@
+"""What a selection rule takes and gives. No hidden label, and nothing computed from one, is here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from ..problem import Array
+
+SUPERVISED = -1  # stands for the supervised model among the numbers of the points
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfFold:
+    """For each labelled row, the score from a model that did not see its label.
+
+    ``scores`` is candidates × labelled rows, NaN where a fit failed; its last row, ``SUPERVISED``, is the
+    supervised model's. ``spreads`` holds the standard deviation on U of the model behind each score.
+    """
+
+    scores: Array
+    spreads: Array
+    folds: int
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """``table`` has a row for each point that was fitted without failure, indexed by the point's number."""
+
+    table: pd.DataFrame
+    labels: Array  # of the labelled rows
+    regularisation: list[tuple[float, ...]]  # by point number; greater is simpler
+    objective_is_svmlins: bool
+    supervised_spread: Callable[[], float]
+    out_of_fold: OutOfFold | None = None  # None also where a class has too few rows for folds
+
+
+@dataclass(frozen=True)
+class RuleOptions:
+    fof_max: float | None = 0.01
+    metric: str = "accuracy"
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """The chosen model is the sum of the points' models, each times its factor."""
+
+    factors: dict[int, float]
+    statement: str
+    notes: list[str] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def point(self) -> int | None:
+        """The number of the chosen point, where the rule chose exactly one."""
+        (first, *others) = self.factors
+        return None if others or first == SUPERVISED else first
+
+
+@dataclass(frozen=True)
+class Rule:
+    choose: Callable[[Candidates, RuleOptions], Choice]
+    fold_scheme: str | None = None

@@ -1,0 +1,1 @@
+"""The solver contract, and one module for each solver."""

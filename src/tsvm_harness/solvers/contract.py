@@ -1,0 +1,147 @@
+"""What every solver provides."""
+
+import itertools
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+
+from ..errors import InputError, SolverError
+from ..native.location import user_binary
+from ..problem import Array, Fit, Problem, row_lengths
+from ..support.checks import as_list
+from ..support.files import PathLike
+from ..support.messages import warn
+
+Point: TypeAlias = dict[str, float]
+Grid: TypeAlias = dict[str, list[float]]
+Outcome: TypeAlias = Fit | SolverError
+
+DEFAULT_TIMEOUT = 3600.0
+MAX_POINTS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Range:
+    """The values that a parameter may take."""
+
+    wording: str
+    holds: Callable[[float], bool]
+
+    def checked(self, name: str, value: Any) -> float:
+        try:
+            number = float(value)
+        except (TypeError, ValueError):
+            number = math.nan
+        if not self.holds(number):
+            raise InputError(f"{name} must be {self.wording}, not {value}")
+        return number
+
+
+POSITIVE = Range("a number above 0 (1e-30 to 1e30)", lambda value: 1e-30 <= value <= 1e30)
+NON_NEGATIVE = Range("a number from 0 to 1e30", lambda value: 0 <= value <= 1e30)
+SHARE = Range("between 0 and 1, both excluded", lambda value: 0 < value < 1)
+COUNT = Range("a whole number from 1 to 1000", lambda value: 1 <= value <= 1000 and value % 1 == 0)
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+    timeout: float = DEFAULT_TIMEOUT  # seconds for one point; a batch gets that for each of its points
+
+
+class Solver(ABC):
+    """Fits a Problem at points of its parameters. Instances travel to workers, so they hold no state."""
+
+    name: ClassVar[str]
+    parameters: ClassVar[dict[str, Range]]
+    defaults: ClassVar[Point] = {}  # of parameters that a grid may leave out
+    takes_binary: ClassVar[bool] = False
+    objective_is_svmlins: ClassVar[bool] = False  # whether the blog's limit on the objective applies
+    supervised: ClassVar[bool] = False
+
+    def __init__(self, binary: PathLike | None = None) -> None:
+        if binary is not None and not self.takes_binary:
+            raise InputError(f"{self.name} runs no outside program, so --binary does not apply")
+        self.binary = None if binary is None else str(binary)
+
+    @abstractmethod
+    def program(self) -> str:
+        """Names the program that makes the results here; raises InputError if it is missing."""
+
+    @abstractmethod
+    def default_grid(self, share: float) -> Grid:
+        """For rows of unit length, of which about ``share`` are positive."""
+
+    @abstractmethod
+    def regularisation(self, point: Point) -> tuple[float, ...]:
+        """Greater for the simpler model, which wins a tie."""
+
+    @abstractmethod
+    def fit_batch(self, problem: Problem, points: Sequence[Point], settings: Settings) -> Sequence[Outcome]:
+        """One of ``batches``. Raising SolverError fails all its points."""
+
+    def batches(self, points: Sequence[Point]) -> list[list[int]]:
+        """The positions of the points that are best fitted together, slow batches first."""
+        return [[number] for number in range(len(points))]
+
+    def solve(self, problem: Problem, points: Sequence[Point], settings: Settings) -> list[Outcome]:
+        try:
+            outcomes = self.fit_batch(problem, [self.defaults | point for point in points], settings)
+        except SolverError as error:
+            outcomes = [error] * len(points)
+        return [_sound(outcome) for outcome in outcomes]
+
+    def checked_values(self, given: Mapping[str, Any]) -> Grid:
+        grid = {}
+        for name, values in given.items():
+            if name not in self.parameters:
+                raise InputError(f"{self.name} has no parameter {name}; it has {', '.join(self.parameters)}")
+            grid[name] = as_list([self.parameters[name].checked(name, value) for value in as_list(values)])
+            if not grid[name]:
+                raise InputError(f"{name} needs at least one value")
+        return grid
+
+    def users_program(self, original: str) -> str:
+        return f"the user's {original} ({user_binary(self.binary or '').name})"
+
+
+def _sound(outcome: Outcome) -> Outcome:
+    if isinstance(outcome, Fit) and not (np.isfinite(outcome.model.w).all() and math.isfinite(outcome.model.b)):
+        return SolverError("bad-output", "the weights are not finite")
+    return outcome
+
+
+def points_of(grid: Grid) -> list[Point]:
+    if (size := math.prod(map(len, grid.values()))) > MAX_POINTS:
+        raise InputError(f"the grid has {size:,} points, above the limit of {MAX_POINTS:,}")
+    return [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
+
+
+def powers_of_ten(lowest: int, highest: int) -> list[float]:
+    return [float(f"1e{power}") for power in range(lowest, highest + 1)]
+
+
+def shares_around(share: float, steps: int, step: float) -> list[float]:
+    values = (round(round(share, 2) + k * step, 2) for k in range(-steps, steps + 1))
+    return [value for value in values if 0 < value < 1]
+
+
+def top_share(scores: Array, share: float) -> Array:
+    """+1 for the highest ``share`` of the scores, -1 for the rest."""
+    labels = np.full(len(scores), -1, np.int8)
+    labels[np.argsort(-scores, kind="stable")[: int(share * len(scores) + 0.5)]] = 1
+    return labels
+
+
+def typical_row_length(problem: Problem) -> float:
+    lengths = row_lengths(problem.X)
+    return float(np.median(lengths[lengths > 0])) if lengths.any() else 1.0
+
+
+def warn_unless_unit_rows(problem: Problem) -> None:
+    if not 0.5 <= (length := typical_row_length(problem)) <= 2:
+        warn(f"the default parameters assume rows of unit length, and the median length here is {length:.3g}")

@@ -1,0 +1,130 @@
+"""The transductive SVM of Sindhwani and Keerthi (2006), in the engine or in a user's own SvmLin."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+
+from ..data.sparse_text import write_labels, write_rows
+from ..errors import SolverError
+from ..native.engine import engine_name, fit_in_engine
+from ..native.location import user_binary
+from ..native.runner import run_program
+from ..native.scratch import Scratch
+from ..problem import Fit, LinearModel, Problem
+from .contract import (
+    NON_NEGATIVE,
+    POSITIVE,
+    SHARE,
+    Grid,
+    Outcome,
+    Point,
+    Range,
+    Settings,
+    Solver,
+    powers_of_ten,
+    shares_around,
+    top_share,
+)
+from .outputs import finite_numbers, reading_output
+from .paths import lane_batches
+
+
+def tsvm_objective(problem: Problem, point: Point, model: LinearModel) -> float:
+    """½[W(‖w‖² + b²) + (1/l)Σ_L H(yf)² + (U/u)Σ_U H(|f|)²], the value that SvmLin prints."""
+    f = model.scores(problem.X)
+    losses = np.maximum(0, 1 - np.where(problem.y == 0, np.abs(f), problem.y * f)) ** 2
+    norm = np.sum(np.square(model.w, dtype=np.float64)) + model.b**2
+    guessed = losses[problem.unlabelled].sum() / max(len(problem.unlabelled), 1)
+    return float(point["W"] * norm + losses[problem.labelled].mean() + point["U"] * guessed) / 2
+
+
+def parse_weights(text: str, highest_index: int, width: int) -> LinearModel:
+    """SvmLin writes weights up to the highest index that it saw, and then the bias."""
+    numbers = finite_numbers(text.split(), highest_index + 1, "weights")
+    return LinearModel(np.pad(numbers[:-1], (0, width - highest_index)).astype(np.float32), float(numbers[-1]))
+
+
+def parse_objective(stdout: str) -> float:
+    printed = re.findall(r"Objective Value = (\S+)", stdout)[-1:]
+    return float(finite_numbers(printed, 1, "objective values")[0])
+
+
+def _examples_file(problem: Problem) -> Scratch:
+    scratch = Scratch()
+    write_rows(scratch.path / "examples", problem.X)
+    return scratch
+
+
+class MultiSwitch(Solver):
+    name = "svmlin"
+    parameters: ClassVar[dict[str, Range]] = {
+        "W": POSITIVE,
+        "U": NON_NEGATIVE,
+        "R": SHARE,
+        "S": Range("a whole number from 0 to 1e9", lambda value: 0 <= value <= 1e9 and value % 1 == 0),
+    }
+    defaults: ClassVar[Point] = {"S": 10000}
+    takes_binary = True
+    objective_is_svmlins = True
+    engine_method = "multiswitch"
+    algorithm = 2
+
+    def program(self) -> str:
+        return engine_name() if self.binary is None else self.users_program("SvmLin")
+
+    def default_grid(self, share: float) -> Grid:
+        return {"W": powers_of_ten(-4, 4), "U": powers_of_ten(-4, 4), "R": shares_around(share, 6, 0.01)}
+
+    def regularisation(self, point: Point) -> tuple[float, ...]:
+        return point["W"], -point["U"]
+
+    def batches(self, points: Sequence[Point]) -> list[list[int]]:
+        return super().batches(points) if self.binary else lane_batches(points, self._lane_of)
+
+    def _lane_of(self, point: Point) -> tuple[float, ...]:
+        return point["W"], point["R"], point.get("S", 0)  # one path serves every U
+
+    def fit_batch(self, problem: Problem, points: Sequence[Point], settings: Settings) -> Sequence[Outcome]:
+        if self.binary is not None:
+            return [self._fit_through_files(user_binary(self.binary), problem, point, settings) for point in points]
+        rows = [[point[name] for name in "WURS"] for point in points]
+        return fit_in_engine(self.engine_method, problem, rows, settings.seed, settings.timeout * len(points))
+
+    def _fit_through_files(self, program: Path, problem: Problem, point: Point, settings: Settings) -> Fit:
+        supervised = point["U"] == 0 or len(problem.unlabelled) == 0
+        if supervised:
+            # The original hangs or misreports without unlabelled rows, and -A 1 must not see any.
+            training = problem.subset(problem.labelled)
+            flags = ["-A", 1, "-W", point["W"] * len(training.y)]
+        elif (1 - point["R"]) * len(problem.unlabelled) < 1:
+            raise SolverError("error", "SvmLin's result is arbitrary where R leaves less than one negative row")
+        else:
+            training = problem
+            flags = [
+                "-A",
+                self.algorithm,
+                "-W",
+                point["W"],
+                "-U",
+                point["U"],
+                "-R",
+                point["R"],
+                "-S",
+                int(point["S"]),
+            ]
+        examples = training.memo.get("svmlin examples", lambda: _examples_file(training))
+        with Scratch() as folder:
+            (folder / "x").symlink_to(examples.path / "examples")
+            write_labels(folder / "y", training.y)
+            stdout = run_program(program, [*flags, "x", "y"], folder, settings.timeout)
+            with reading_output(program, folder):
+                highest_index = int(training.X.indices.max(initial=-1)) + 1
+                model = parse_weights((folder / "x.weights").read_text(), highest_index, problem.X.shape[1])
+                outputs = finite_numbers((folder / "x.outputs").read_text().split(), len(training.y), "outputs")
+                if np.abs(outputs - model.scores(training.X)).max() > 1e-3 * max(1, np.abs(outputs).max()):
+                    raise ValueError("the outputs do not follow from the weights")
+                objective = tsvm_objective(problem, point, model) if supervised else parse_objective(stdout)
+        return Fit(model, objective, guesses=top_share(model.scores(problem.X)[problem.unlabelled], point["R"]))
