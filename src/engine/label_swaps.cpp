@@ -4,6 +4,11 @@
 
 namespace tsvm {
 
+// Deeper minima than the published method's can be far less accurate, so the discount is held back:
+// on few rows, where one row's own weight is large beside the pull of all the others, and by a cap
+// on the shift of a score. Under a high cost only rows in conflict have a loss, and the cap is lifted.
+constexpr float kLeastDiscount = 0.15f, kRowsForFullDiscount = 16000, kLargestShift = 0.15f, kHighCost = 30;
+
 LabelSwapper::LabelSwapper(const Problem& problem, Lanes limit)
     : problem_(&problem), limit_(limit), resting_(problem.x.rows) {
     double sum = 0;
@@ -13,8 +18,10 @@ LabelSwapper::LabelSwapper(const Problem& problem, Lanes limit)
 
 LabelSwapper::Swaps LabelSwapper::swap(DualSvm& svm, Mask active) {
     if (!any(active)) return {Lanes{}, Lanes{}};
-    // Under a high cost a row's neighbours would take over its part, so less of it is its own.
-    const Lanes discount = trust_ / (1 + svm.unlabelled_cost() * mean_squared_norm_);
+    const float part =
+        std::clamp(static_cast<float>(problem_->unlabelled.size()) / kRowsForFullDiscount, kLeastDiscount, 1.0f);
+    const Lanes cost = svm.unlabelled_cost() * mean_squared_norm_;
+    const Lanes discount = trust_ * max(1 / (1 / part + cost / kLargestShift), 1 / (cost + kHighCost));
     const auto rank_of = [&](uint32_t row) {
         return svm.rows[row].score - discount * svm.rows[row].beta * problem_->squared_norm[row];
     };

@@ -10,11 +10,11 @@ from .dataset import Dataset
 ROWS, FEATURES, POSITIVES = 72_309, 20_958, 22_238
 
 _TOPICS_PER_CLASS, _SHARED_TOPICS = 4, 24
-_MEDIAN_WORDS = 47
+_MEDIAN_WORDS = 45
 # Where a document's words come from: common words, its class, its topic within the class, a topic
 # that both classes share, and the other class.
-_MIXTURE = np.array([0.46, 0.13, 0.14, 0.24, 0.03])
-_CONCENTRATION = 14
+_MIXTURE = np.array([0.36, 0.30, 0.14, 0.19, 0.01])
+_CONCENTRATION = 8
 _BLOCK_ROWS = 20_000
 
 

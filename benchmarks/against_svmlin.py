@@ -1,0 +1,87 @@
+"""The engine beside the original SvmLin: ORIGINAL_SVMLIN=/path/to/svmlin python against_svmlin.py [PART...]"""
+
+import functools
+import json
+import tempfile
+
+import numpy as np
+import pandas as pd
+from measuring import HARNESS, SHARED, measure, original, run_parts, verdict
+
+from tsvm_harness import load_data
+from tsvm_harness.experiments.splits import read_split
+from tsvm_harness.experiments.truth import Trial
+from tsvm_harness.solvers.contract import Settings, powers_of_ten
+from tsvm_harness.solvers.registry import make_solver
+from tsvm_harness.solvers.svmlin import tsvm_objective
+
+RCV1 = ["--data", SHARED / "data/rcv1-ccat.svm.xz", "--split", SHARED / "reference/rcv1-ccat.split"]
+FILES = ["svmlin.train.examples.90", "svmlin.train.labels.90"]
+
+
+@functools.cache
+def reference_split(name):
+    return read_split(SHARED / f"reference/{name}.split", load_data(SHARED / f"data/{name}.svm.xz"))
+
+
+def beside_the_record(solver, algorithm):
+    """For each reference split: objective ratios, accuracy gains in points, and errors of the guessed share."""
+    table = pd.read_csv(SHARED / "reference/svmlin.tsv", sep="\t")
+    for name, recorded in table[table["A"] == algorithm].groupby("data"):
+        trial, points = Trial.of(reference_split(name)), recorded[["W", "U", "R"]].to_dict("records")
+        pairs = list(zip(points, make_solver(solver).solve(trial.problem, points, Settings()), strict=True))
+        objectives = np.array([tsvm_objective(trial.problem, point, fit.model) for point, fit in pairs])
+        accuracies = np.array([trial.evaluate(fit.model)["acc_HO"] for _, fit in pairs])
+        errors = [abs(np.sum(fit.guesses > 0) - point["R"] * len(fit.guesses)) for point, fit in pairs]
+        yield name, objectives / recorded["objective"], 100 * (accuracies - recorded["holdout_accuracy"]), errors
+
+
+@functools.cache
+def original_grid_seconds():
+    """A third of the W × U pairs, each W and each U three times, with R running through its 13 values."""
+    steps = list(enumerate(powers_of_ten(-4, 4)))
+    pairs = [(W, U) for i, W in steps for j, U in steps if (i + j) % 3 == 0]
+    with tempfile.TemporaryDirectory() as folder:
+        reference_split("rcv1-ccat").write_inputs(folder)
+        commands = [
+            [original("ORIGINAL_SVMLIN"), "-A", 2, "-W", W, "-U", U, "-R", (38 + 5 * k % 13) / 100, *FILES]
+            for k, (W, U) in enumerate(pairs)
+        ]
+        seconds = sum(measure(command, folder).cpu for command in commands)
+    total = seconds / len(pairs) * 1053
+    print(f"original: {seconds:.0f} CPU s for {len(pairs)} points, so {total:.0f} s for 1,053")
+    return total
+
+
+def parity(_):
+    for name, ratios, gains, errors in beside_the_record("svmlin", 2):
+        verdict(f"{name}: share of points with objective ratio ≤ 1.02", np.mean(ratios <= 1.02), at_least=0.95)
+        verdict(f"{name}: highest objective ratio (mean {ratios.mean():.3f})", ratios.max(), at_most=1.10)
+        verdict(f"{name}: mean accuracy gain, points", gains.mean(), at_least=-0.2)
+        verdict(f"{name}: share of points within 3 points or better", np.mean(gains >= -3), at_least=0.95)
+        verdict(f"{name}: error of the guessed share, rows", max(errors), at_most=0.5)
+
+
+def grid(folder):
+    """The median of three alternating runs with one job and with two."""
+    command = [*HARNESS, "grid", "svmlin", *RCV1, "--quiet", "--json"]
+    runs = [[measure([*command, "--jobs", jobs, "--out", f"{k}-{jobs}"], folder) for jobs in (1, 2)] for k in range(3)]
+    for one, two in runs:
+        print(f"one job: {one.cpu:.1f} CPU s, {one.wall:.1f} s; two jobs: {two.cpu:.1f} CPU s, {two.wall:.1f} s")
+    summary = json.loads(runs[0][0].stdout)
+    print({key: summary[key] for key in ("n_points", "n_failed", "baseline_HO", "best_HO", "ceiling_HO", "selected")})
+    verdict("two jobs against one", np.median([one.wall / two.wall for one, two in runs]), at_least=1.6)
+    verdict(
+        "CPU time, original / ours", original_grid_seconds() / np.median([one.cpu for one, _ in runs]), at_least=100
+    )
+
+
+def memory(folder):
+    cost = measure([*HARNESS, "grid", "svmlin", "--data", "synthetic", "--quiet"], folder, memory=True)
+    verdict(
+        f"GB for the default grid on generated data of real-sim's size ({cost.wall:.0f} s)", cost.peak_gb, at_most=1.5
+    )
+
+
+if __name__ == "__main__":
+    run_parts(parity, grid, memory)
