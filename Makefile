@@ -1,16 +1,19 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-ENGINE_SOURCES := $(wildcard src/engine/*) build_tools/CMakeLists.txt
+BUILT_FROM := $(wildcard src/engine/*) $(wildcard build_tools/* vendor/*.toml)
 
-.PHONY: setup demo test lint
+.PHONY: setup solvers demo test lint
 
 setup: $(VENV)/installed
 
-$(VENV)/installed: pyproject.toml $(ENGINE_SOURCES)
+$(VENV)/installed: pyproject.toml $(BUILT_FROM)
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
 	touch $@
+
+solvers: setup
+	$(BIN)/harness solvers build all
 
 demo: setup
 	$(BIN)/harness grid svmlin --l 90

@@ -76,6 +76,20 @@ def grid(folder):
     )
 
 
+def annealing(folder):
+    for name, ratios, gains, _ in beside_the_record("svmlin-da", 3):
+        verdict(f"{name}: highest objective ratio (accuracy {gains.mean():+.2f} points)", ratios.max(), at_most=1.02)
+    single_fit(folder, ["-A", 3, "-W", 0.001, "-U", 1, "-R", 0.44], at_least=10)
+
+
+def single_fit(folder, flags, *, at_least):
+    """The median of three runs of ``harness svmlin`` against one of the original, on the same files."""
+    reference_split("rcv1-ccat").write_inputs(folder)
+    theirs = measure([original("ORIGINAL_SVMLIN"), *flags, *FILES], folder).cpu
+    ours = np.median([measure([*HARNESS, "svmlin", *flags, *FILES], folder).cpu for _ in range(3)])
+    verdict(f"CPU time of one fit, original {theirs:.1f} s / ours {ours:.2f} s", theirs / ours, at_least=at_least)
+
+
 def memory(folder):
     cost = measure([*HARNESS, "grid", "svmlin", "--data", "synthetic", "--quiet"], folder, memory=True)
     verdict(
@@ -84,4 +98,4 @@ def memory(folder):
 
 
 if __name__ == "__main__":
-    run_parts(parity, grid, memory)
+    run_parts(parity, grid, annealing, memory)

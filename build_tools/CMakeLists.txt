@@ -23,3 +23,7 @@ add_engine(tsvm-engine)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
   add_engine(tsvm-engine-avx2 -mavx2 -mfma)
 endif()
+
+# What `harness solvers` needs when it runs from an installed wheel.
+file(GLOB manifests "${CMAKE_CURRENT_SOURCE_DIR}/../vendor/*.toml")
+install(FILES ${manifests} liblinear_train.c DESTINATION tsvm_harness/vendor)

@@ -11,6 +11,9 @@ import numpy as np
 import pytest
 from sklearn.datasets import dump_svmlight_file
 
+from tsvm_harness import InputError
+from tsvm_harness.solvers.registry import make_solver
+
 ROOT = Path(__file__).parents[1]
 RECORDED = ROOT / "tests" / "recorded"
 HARNESS = [sys.executable, "-m", "tsvm_harness"]
@@ -74,3 +77,11 @@ def objective(X, y, w, b, W, U):
 def results(table):
     """A grid's table without the columns that differ between equal runs."""
     return table.drop(columns=["seconds"])
+
+
+def require_solver(name):
+    """CI builds the outside programs and sets REQUIRE_SOLVERS, so that their tests cannot skip there."""
+    try:
+        make_solver(name).program()
+    except InputError as error:
+        (pytest.fail if os.environ.get("REQUIRE_SOLVERS") else pytest.skip)(str(error))

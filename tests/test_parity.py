@@ -52,3 +52,11 @@ def test_multiswitch_on_the_reference_splits(name):
 
 def test_multiswitch_on_generated_text(trial):
     assert_same_answers(trial, pd.read_csv(RECORDED / "svmlin-generated.tsv", sep="\t"))
+
+
+@pytest.mark.parametrize("name", ["macwin", "real-sim-extract"])
+def test_annealing_on_the_reference_splits(name):
+    trial, recorded = reference(name)
+    ratios, _ = compare("svmlin-da", trial, recorded.query("A == 3"))
+    assert len(ratios) == 6
+    assert ratios.max() <= 1.02

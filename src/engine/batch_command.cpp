@@ -1,5 +1,5 @@
-#include <cstring>
-
+#include "annealing.h"
+#include "cccp.h"
 #include "commands.h"
 #include "errors.h"
 #include "multiswitch.h"
@@ -30,6 +30,10 @@ int run_batch(const Arguments& arguments) {
     const FitSink sink = [&](size_t number, const Fit& fit) { write_fit(out, number, fit); };
     if (method == "multiswitch")
         fit_multiswitch(problem, points.items<TsvmPoint>(), sink);
+    else if (method == "annealing")
+        fit_annealing(problem, points.items<TsvmPoint>(), sink);
+    else if (method == "cccp")
+        fit_cccp(problem, points.items<CccpPoint>(), sink);
     else
         throw InputError("unknown method " + method);
     out.commit();

@@ -157,6 +157,7 @@ DualSvm::Residual DualSvm::sweep(Mask active, uint64_t stage, uint64_t round, Ma
 }
 
 void DualSvm::refresh_scores(Mask active) {
+    if (!any(active)) return;
     for (size_t row = 0; row < rows.size(); ++row) rows[row].score = active ? weights_.dot(row) : rows[row].score;
 }
 

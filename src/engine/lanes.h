@@ -29,6 +29,15 @@ inline Lanes max(Lanes a, Lanes b) { return a > b ? a : b; }
 inline Lanes abs(Lanes a) { return max(a, -a); }
 inline Lanes clamp(Lanes value, Lanes low, Lanes high) { return min(max(value, low), high); }
 
+// 1/(1 + e^−x), to single precision: e^−x = 2^n·e^r with |r| ≤ ½ ln 2.
+inline Lanes logistic(Lanes x) {
+    const Lanes power = clamp(-x, all(-30), all(30));
+    const Mask n = __builtin_convertvector(power * 1.44269504f + 127.5f, Mask);  // with the exponent's bias
+    const Lanes r = power - __builtin_convertvector(n - 127, Lanes) * 0.693147181f;
+    const Lanes series = 1 + r * (1 + r * (0.5f + r * (1.f / 6 + r * (1.f / 24 + r * (1.f / 120 + r * (1.f / 720))))));
+    return 1 / (1 + series * reinterpret_cast<Lanes>(n << 23));
+}
+
 // One bit for each true lane.
 inline unsigned bits(Mask mask) {
 #ifdef __AVX2__

@@ -169,7 +169,7 @@ private:
             const Mask likely = active & ~moving & (branch.swapper.total() == swapped_before) &
                                 ((residual.gap <= kLikelyGap * strictness * strictness) |
                                  (residual.margin <= kLikelyMargin * strictness));
-            if (any(likely)) branch.svm.refresh_scores(likely);
+            branch.svm.refresh_scores(likely);
             for_each_lane(likely, [&](size_t lane) {
                 strictness[lane] *= 0.6f;
                 if (deliver_if_optimal(branch, lane)) active[lane] = 0;

@@ -1,5 +1,6 @@
 #include <cstdio>
 
+#include "annealing.h"
 #include "errors.h"
 #include "lanes.h"
 #include "multiswitch.h"
@@ -96,7 +97,11 @@ Fit fit_labelled(const Problem& problem, const SvmlinOptions& options) {
 Fit fit_transductive(const Problem& problem, const SvmlinOptions& options, Results& results) {
     Fit fit;
     const FitSink keep = [&](size_t, const Fit& result) { fit = result; };
-    if (options.algorithm == Algorithm::kAnnealing) throw InputError("-A 3 is not available");
+    if (options.algorithm == Algorithm::kAnnealing) {
+        fit_annealing(problem, {options.point}, keep);
+        results.add("objective", "(min) Objective Value = ", fit.objective);
+        return fit;
+    }
     fit_multiswitch(problem, {options.point}, keep);
     results.add("switches", "Total Number of Switches = ", static_cast<double>(fit.switches));
     results.add("objective", "Objective Value = ", fit.objective);

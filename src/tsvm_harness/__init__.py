@@ -11,19 +11,37 @@ if TYPE_CHECKING:
     from .errors import HarnessError as HarnessError
     from .errors import InputError as InputError
     from .errors import SolverError as SolverError
+    from .estimators.named import QNS3VM as QNS3VM
+    from .estimators.named import LibLinear as LibLinear
+    from .estimators.named import ManifoldSVM as ManifoldSVM
+    from .estimators.named import SVMlight as SVMlight
+    from .estimators.named import SvmLin as SvmLin
+    from .estimators.named import UniverSVM as UniverSVM
+    from .estimators.splitter import LabelledKFold as LabelledKFold
     from .experiments.baselines import baseline as baseline
     from .experiments.grid import grid_search as grid_search
     from .experiments.splits import make_split as make_split
     from .model.model import Model as Model
     from .model.model import load_model as load_model
+    from .solvers.catalogue import build_solver as build_solver
+    from .solvers.catalogue import list_solvers as list_solvers
 
 _HOMES = {
     "HarnessError": "errors",
     "InputError": "errors",
+    "LabelledKFold": "estimators.splitter",
+    "LibLinear": "estimators.named",
+    "ManifoldSVM": "estimators.named",
     "Model": "model.model",
+    "QNS3VM": "estimators.named",
+    "SVMlight": "estimators.named",
     "SolverError": "errors",
+    "SvmLin": "estimators.named",
+    "UniverSVM": "estimators.named",
     "baseline": "experiments.baselines",
+    "build_solver": "solvers.catalogue",
     "grid_search": "experiments.grid",
+    "list_solvers": "solvers.catalogue",
     "load_data": "data.load",
     "load_model": "model.model",
     "make_split": "experiments.splits",

@@ -137,6 +137,10 @@ class LinearModel:
     w: Array
     b: float
 
+    @property
+    def squared_length(self) -> float:
+        return float(np.square(self.w, dtype=np.float64).sum())
+
     def scores(self, X: Sparse) -> Array:
         products: Array = X @ self.w.astype(np.float32, copy=False)
         return products.astype(np.float64) + self.b

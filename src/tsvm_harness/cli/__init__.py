@@ -1,5 +1,7 @@
 """The ``harness`` command: parse, call the API, print."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -21,6 +23,8 @@ def _run() -> None:
     # The parallel work is ours to divide; BLAS threads would only spin beside it.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    gc.set_threshold(100_000)  # the default spends much of the start-up looking through new modules
+    atexit.register(gc.freeze)  # and of the exit
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     from .app import app
 

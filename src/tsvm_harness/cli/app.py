@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from . import experiments
+from . import experiments, solvers
 from .output import route_messages
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -31,5 +31,6 @@ def harness(
 for command in (experiments.grid, experiments.baseline, experiments.split):
     app.command()(command)
 
+app.add_typer(solvers.app, name="solvers")
 # main() hands this command to the engine before any parsing; it is here for the help.
 app.add_typer(typer.Typer(), name="svmlin", help="The engine under SvmLin's own flags, files and result lines.")

@@ -32,7 +32,7 @@ def _show_grid(summary: dict[str, Any], as_json: bool) -> None:
 
 
 def grid(
-    solver: Annotated[str, Argument(help="The solver's name, such as svmlin.")],
+    solver: Annotated[str, Argument(help="A name from `harness solvers`, such as svmlin.")],
     data: flag.Data = None,
     labels: flag.Labels = None,
     test: Annotated[str | None, Option(metavar="FILE", help="Hold-out rows, in place of half of the data.")] = None,

@@ -18,7 +18,7 @@ MAX_LINE_BYTES = 1 << 26
 MAX_UNPACKED_BYTES = 1 << 34
 COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz")
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ\x00": lzma.open}
-_BLOCK_BYTES = 1 << 23
+_BLOCK_BYTES = 1 << 24
 
 
 class _Unpacked(io.RawIOBase):

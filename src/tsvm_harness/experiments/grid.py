@@ -29,8 +29,9 @@ from ..solvers.contract import (
 from ..solvers.registry import make_solver
 from ..support.checks import valid_seed
 from ..support.files import PathLike
+from ..support.imports import import_meanwhile
 from ..support.messages import notice
-from .grid_result import GridResult
+from .grid_result import REPORT_MODULE, GridResult
 from .splits import DEFAULT_L, Split, draw_split, given_split, read_split
 from .truth import Trial
 
@@ -73,9 +74,11 @@ def grid_search(
     options = rule_options(select, fof_max)
     settings = Settings(valid_seed(seed), POSITIVE.checked("timeout", timeout))
     executor = LocalExecutor(jobs)
-    program_name = program.program()
+    program_name = str(program.program())
     if test is None and test_labels is not None:
         raise InputError("--test-labels goes with --test")
+    if executor.jobs > 1:  # reading the data leaves the other cores idle
+        import_meanwhile("sklearn.svm", *([REPORT_MODULE] if out or runs else []))
 
     dataset = load_data(
         split.data if data is None and isinstance(split, Split) else data, labels=labels, unlabeled=unlabeled

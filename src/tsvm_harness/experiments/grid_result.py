@@ -1,9 +1,7 @@
 """A finished grid: its table, its selections, and the files of its run folder."""
 
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +9,17 @@ import pandas as pd
 
 from ..model.model import Model
 from ..problem import LinearModel
-from ..search.executors import LocalExecutor
 from ..search.run_folder import locked
 from ..search.search import Search
 from ..selection.candidates import Choice, RuleOptions
 from ..selection.rules import rule_options
 from ..support.files import to_json, write_csv, write_text
+from ..support.imports import slow_import
 from ..support.messages import notice
 from .splits import Split
 from .truth import Trial
 
+REPORT_MODULE = "tsvm_harness.report.grid_report"
 _COLUMN_ORDER = (
     *("status", "objective", "acc_L", "entropy", "margin", "pos_U", "seconds", "acc_U", "acc_HO", "pos_HO"),
     *("sd_U", "one_class", "stop", "cause", "program"),
@@ -54,14 +53,7 @@ class GridResult:
 
     def finish(self, rule: str, options: RuleOptions) -> None:
         """Internal: the caller holds the folder's lock."""
-        executor = self._search.executor
-        with ThreadPoolExecutor(1) as side:
-            # The reference fits and their slow imports would otherwise leave all cores but one idle.
-            alone = isinstance(executor, LocalExecutor) and executor.jobs == 1
-            warming = None if alone else side.submit(self._warm_up)
-            table = self.table
-            if warming:
-                warming.result()
+        table = self.table
         if self.run_dir:
             write_csv(self.run_dir / "results.csv", table)
         failed = table[table["status"] != "ok"]
@@ -77,16 +69,9 @@ class GridResult:
         widened = linear.widened(self._trial.columns, data.X.shape[1])
         self.model = Model.binary(widened, data.classes, index_base=data.index_base, origin=origin)
         if self.run_dir:
-            from ..report.grid_report import write_grid_report
-
             self.model.save(self.run_dir / f"model-{rule}.tsvm")
             write_text(self.run_dir / f"selection-{rule}.json", to_json(self.summary, indent=1))
-            write_grid_report(self.run_dir / "report.html", self.summary, table, choice)
-
-    def _warm_up(self) -> None:
-        _ = self._references
-        if self.run_dir:
-            import_module("..report.grid_report", __package__)
+            slow_import(REPORT_MODULE).write_grid_report(self.run_dir / "report.html", self.summary, table, choice)
 
     @cached_property
     def _references(self) -> dict[str, float | None]:

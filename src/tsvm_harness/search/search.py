@@ -23,7 +23,6 @@ from .tasks import Columns, Observer, fit_fold, fit_points, held_out_scores, spr
 MAX_KEPT_WEIGHT_BYTES = 256 << 20
 BLIND_COLUMNS = ["objective", "acc_L", "entropy", "margin", "pos_U", "sd_U", "one_class"]
 _FITS = "batches"
-_WEIGHTS = ("w", "b")
 
 Job = Callable[[list[Point]], "partial[Columns]"]
 
@@ -49,7 +48,7 @@ class Search:
         """One row a point, fitted now if the store does not have it."""
         keep_weights = 4 * len(self.points) * self.problem.X.shape[1] <= MAX_KEPT_WEIGHT_BYTES
         self._complete("fitting", {_FITS: lambda points: self._fit_task(points, self.observer, keep_weights)})
-        rows = pd.concat([pd.DataFrame(batch) for batch in self.store.batches(_FITS, skip=_WEIGHTS)])
+        rows = pd.concat([pd.DataFrame(batch) for batch in self.store.batches(_FITS)])
         rows = rows.sort_values("status", key=lambda status: status != "ok", kind="stable").drop_duplicates("point")
         rows = rows.set_index("point").sort_index()
         measured = rows.select_dtypes("number").columns.drop("seconds")
@@ -106,7 +105,7 @@ class Search:
                 shares = np.array([factors[number] for number in numbers])
                 sums[numbers[0]] = (shares @ batch["w"][usable], float(shares @ batch["b"][usable]))
 
-        for stored in self.store.batches(_FITS):
+        for stored in self.store.batches(_FITS, weights_of=wanted):
             take(stored)
         self._run("refitting", [(lambda points: self._fit_task(points, None, True), wanted.copy(), take)])
         if wanted:
@@ -131,7 +130,7 @@ class Search:
 
     def _missing(self, section: str) -> set[int]:
         missing = set(range(len(self.points)))
-        for batch in self.store.batches(section, skip=_WEIGHTS):
+        for batch in self.store.batches(section):
             missing -= set(batch["point"][(batch["status"] == "ok") | (not self.retry_failures)].tolist())
         return missing
 

@@ -11,13 +11,20 @@ from ..model.archive import read_arrays, write_arrays
 from ..support.messages import notice
 from .tasks import Columns
 
+_WEIGHTS = ("w", "b")
+
+
+def _holds(batch: Columns, points: Collection[int]) -> bool:
+    return any(point in points for point in batch["point"].tolist())
+
 
 class Store(Protocol):
     """A batch names its own points, so a store stays valid however later runs cut the grid."""
 
     def add(self, section: str, batch: Columns) -> None: ...
 
-    def batches(self, section: str, skip: Collection[str] = ()) -> Iterator[Columns]: ...
+    def batches(self, section: str, weights_of: Collection[int] = ()) -> Iterator[Columns]:
+        """Weights are bulky, so only a batch that holds one of the points ``weights_of`` comes with them."""
 
 
 class MemoryStore:
@@ -27,9 +34,9 @@ class MemoryStore:
     def add(self, section: str, batch: Columns) -> None:
         self._sections[section].append(batch)
 
-    def batches(self, section: str, skip: Collection[str] = ()) -> Iterator[Columns]:
+    def batches(self, section: str, weights_of: Collection[int] = ()) -> Iterator[Columns]:
         for batch in self._sections[section]:
-            yield {name: column for name, column in batch.items() if name not in skip}
+            yield batch if _holds(batch, weights_of) else {name: batch[name] for name in batch if name not in _WEIGHTS}
 
 
 class FolderStore:
@@ -40,10 +47,11 @@ class FolderStore:
         name = f"{batch['point'][0]:06d}-{hashlib.sha256(batch['point'].tobytes()).hexdigest()[:8]}.npz"
         write_arrays(self._folder / section / name, batch)
 
-    def batches(self, section: str, skip: Collection[str] = ()) -> Iterator[Columns]:
+    def batches(self, section: str, weights_of: Collection[int] = ()) -> Iterator[Columns]:
         for path in sorted((self._folder / section).glob("[0-9]*.npz")):
             try:
-                yield read_arrays(path, "batch", skip=skip)
+                batch = read_arrays(path, "batch", skip=_WEIGHTS)
+                yield read_arrays(path, "batch") if _holds(batch, weights_of) else batch
             except InputError:
                 notice(f"{path} is damaged, so its points count as not fitted")
                 path.unlink()

@@ -94,7 +94,7 @@ def fit_points(
         "objective": np.array([fit.objective if fit else np.nan for fit in fits]),
         "stop": np.array([("converged" if fit.converged else "iteration limit") if fit else "" for fit in fits]),
         "seconds": np.full(len(points), seconds),
-        "program": np.full(len(points), solver.program()),
+        "program": np.full(len(points), str(solver.program())),
         **{name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]},
     }
 

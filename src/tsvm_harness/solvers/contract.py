@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,11 +11,12 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 
 from ..errors import InputError, SolverError
-from ..native.location import user_binary
 from ..problem import Array, Fit, Problem, row_lengths
+from ..support.cancellation import raise_if_cancelled
 from ..support.checks import as_list
 from ..support.files import PathLike
 from ..support.messages import warn
+from .programs import Program
 
 Point: TypeAlias = dict[str, float]
 Grid: TypeAlias = dict[str, list[float]]
@@ -68,9 +70,14 @@ class Solver(ABC):
             raise InputError(f"{self.name} runs no outside program, so --binary does not apply")
         self.binary = None if binary is None else str(binary)
 
+    @classmethod
     @abstractmethod
-    def program(self) -> str:
-        """Names the program that makes the results here; raises InputError if it is missing."""
+    def usual_program(cls) -> Program:
+        """The program that runs without ``binary``."""
+
+    def program(self) -> Program:
+        """The program that makes the results here; raises InputError if it is missing."""
+        return self.usual_program()
 
     @abstractmethod
     def default_grid(self, share: float) -> Grid:
@@ -97,16 +104,37 @@ class Solver(ABC):
 
     def checked_values(self, given: Mapping[str, Any]) -> Grid:
         grid = {}
-        for name, values in given.items():
-            if name not in self.parameters:
-                raise InputError(f"{self.name} has no parameter {name}; it has {', '.join(self.parameters)}")
+        by_lower_case = {name.lower(): name for name in self.parameters}  # programs write c where papers write C
+        for spelling, values in given.items():
+            if (name := by_lower_case.get(spelling.lower())) is None:
+                raise InputError(f"{self.name} has no parameter {spelling}; it has {', '.join(self.parameters)}")
             grid[name] = as_list([self.parameters[name].checked(name, value) for value in as_list(values)])
             if not grid[name]:
                 raise InputError(f"{name} needs at least one value")
         return grid
 
-    def users_program(self, original: str) -> str:
-        return f"the user's {original} ({user_binary(self.binary or '').name})"
+
+class PointwiseSolver(Solver):
+    """A solver that gains nothing from fitting points together."""
+
+    @abstractmethod
+    def fit_point(self, problem: Problem, point: Point, settings: Settings) -> Fit: ...
+
+    def fit_batch(self, problem: Problem, points: Sequence[Point], settings: Settings) -> Sequence[Outcome]:
+        return [self.fit_point(problem, point, settings) for point in points]
+
+
+class Deadline:
+    """Timeouts and Ctrl-C for a solver that runs in Python: it calls ``check`` in each iteration."""
+
+    def __init__(self, solver: str, settings: Settings) -> None:
+        self._cause = f"{solver} was still running after {settings.timeout:g} s"
+        self._end = time.monotonic() + settings.timeout
+
+    def check(self, _iterate: object = None) -> None:
+        raise_if_cancelled()
+        if time.monotonic() > self._end:
+            raise SolverError("timeout", self._cause)
 
 
 def _sound(outcome: Outcome) -> Outcome:

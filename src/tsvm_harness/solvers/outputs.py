@@ -6,9 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ..data.sparse_text import rebased
 from ..errors import SolverError
+from ..native.engine import parse_text
 from ..native.runner import stderr_in
-from ..problem import Array
+from ..problem import Array, Sparse, with_width
 
 
 @contextmanager
@@ -32,3 +34,11 @@ def finite_numbers(words: list[str], count: int, what: str) -> Array:
     if not np.isfinite(numbers).all():
         raise ValueError(f"{what} that are not finite")
     return numbers
+
+
+def parse_support_vectors(lines: list[str], count: int, width: int) -> tuple[Sparse, Array]:
+    """Lines of ``coefficient index:value ...``, as rows in double precision and their coefficients."""
+    rows, coefficients = parse_text("\n".join(lines).encode(), "labelled", "model", 1)
+    if len(coefficients) < count:
+        raise ValueError(f"{len(coefficients)} support vectors in place of {count}")
+    return with_width(rebased(rows, 1)[0], width)[0].astype(np.float64), coefficients

@@ -3,9 +3,27 @@
 from ..support.checks import one_of
 from ..support.files import PathLike
 from .contract import Solver
-from .svmlin import MultiSwitch
+from .liblinear import LibLinear
+from .manifold import Manifold
+from .qns3vm import QuasiNewton
+from .svm import SupervisedSvm
+from .svmlight import SvmLight
+from .svmlin import Annealing, MultiSwitch
+from .universvm import Cccp
 
-SOLVERS: dict[str, type[Solver]] = {solver.name: solver for solver in (MultiSwitch,)}
+SOLVERS: dict[str, type[Solver]] = {
+    solver.name: solver
+    for solver in (
+        MultiSwitch,
+        Annealing,
+        Cccp,
+        SvmLight,
+        LibLinear,
+        QuasiNewton,
+        Manifold,
+        SupervisedSvm,
+    )
+}
 
 
 def make_solver(name: str, binary: PathLike | None = None) -> Solver:

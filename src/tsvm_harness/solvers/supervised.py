@@ -6,6 +6,7 @@ import warnings
 import numpy as np
 
 from ..problem import LinearModel, Problem
+from ..support.imports import slow_import
 
 # scikit-learn's LIBLINEAR keeps one random generator for the whole process.
 _one_at_a_time = threading.Lock()
@@ -14,10 +15,8 @@ _one_at_a_time = threading.Lock()
 def linear_svc(problem: Problem, C: float, *, intercept: bool) -> LinearModel:
     """A squared-hinge SVM on the labelled rows."""
     with _one_at_a_time:
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.svm import LinearSVC
-
-        warnings.filterwarnings("ignore", "Liblinear failed to converge", ConvergenceWarning)
+        LinearSVC = slow_import("sklearn.svm").LinearSVC
+        warnings.filterwarnings("ignore", "Liblinear failed to converge")
         labelled = problem.subset(problem.labelled)
         svm = LinearSVC(C=C, fit_intercept=intercept, random_state=0).fit(labelled.X, labelled.y)
     return LinearModel(svm.coef_[0].astype(np.float32), float(svm.intercept_[0]) if intercept else 0.0)

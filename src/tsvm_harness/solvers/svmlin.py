@@ -7,9 +7,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..data.sparse_text import write_labels, write_rows
+from ..data.sparse_text import write_labels
 from ..errors import SolverError
-from ..native.engine import engine_name, fit_in_engine
+from ..native.engine import fit_in_engine
 from ..native.location import user_binary
 from ..native.runner import run_program
 from ..native.scratch import Scratch
@@ -28,15 +28,17 @@ from .contract import (
     shares_around,
     top_share,
 )
+from .inputs import link_rows
 from .outputs import finite_numbers, reading_output
 from .paths import lane_batches
+from .programs import Program, engine_program, users_program
 
 
 def tsvm_objective(problem: Problem, point: Point, model: LinearModel) -> float:
     """½[W(‖w‖² + b²) + (1/l)Σ_L H(yf)² + (U/u)Σ_U H(|f|)²], the value that SvmLin prints."""
     f = model.scores(problem.X)
     losses = np.maximum(0, 1 - np.where(problem.y == 0, np.abs(f), problem.y * f)) ** 2
-    norm = np.sum(np.square(model.w, dtype=np.float64)) + model.b**2
+    norm = model.squared_length + model.b**2
     guessed = losses[problem.unlabelled].sum() / max(len(problem.unlabelled), 1)
     return float(point["W"] * norm + losses[problem.labelled].mean() + point["U"] * guessed) / 2
 
@@ -50,12 +52,6 @@ def parse_weights(text: str, highest_index: int, width: int) -> LinearModel:
 def parse_objective(stdout: str) -> float:
     printed = re.findall(r"Objective Value = (\S+)", stdout)[-1:]
     return float(finite_numbers(printed, 1, "objective values")[0])
-
-
-def _examples_file(problem: Problem) -> Scratch:
-    scratch = Scratch()
-    write_rows(scratch.path / "examples", problem.X)
-    return scratch
 
 
 class MultiSwitch(Solver):
@@ -72,8 +68,12 @@ class MultiSwitch(Solver):
     engine_method = "multiswitch"
     algorithm = 2
 
-    def program(self) -> str:
-        return engine_name() if self.binary is None else self.users_program("SvmLin")
+    @classmethod
+    def usual_program(cls) -> Program:
+        return engine_program()
+
+    def program(self) -> Program:
+        return users_program("svmlin", self.binary) if self.binary else self.usual_program()
 
     def default_grid(self, share: float) -> Grid:
         return {"W": powers_of_ten(-4, 4), "U": powers_of_ten(-4, 4), "R": shares_around(share, 6, 0.01)}
@@ -115,9 +115,8 @@ class MultiSwitch(Solver):
                 "-S",
                 int(point["S"]),
             ]
-        examples = training.memo.get("svmlin examples", lambda: _examples_file(training))
         with Scratch() as folder:
-            (folder / "x").symlink_to(examples.path / "examples")
+            link_rows(folder / "x", training, None)
             write_labels(folder / "y", training.y)
             stdout = run_program(program, [*flags, "x", "y"], folder, settings.timeout)
             with reading_output(program, folder):
@@ -128,3 +127,16 @@ class MultiSwitch(Solver):
                     raise ValueError("the outputs do not follow from the weights")
                 objective = tsvm_objective(problem, point, model) if supervised else parse_objective(stdout)
         return Fit(model, objective, guesses=top_share(model.scores(problem.X)[problem.unlabelled], point["R"]))
+
+
+class Annealing(MultiSwitch):
+    name = "svmlin-da"
+    parameters: ClassVar[dict[str, Range]] = {"W": POSITIVE, "U": NON_NEGATIVE, "R": SHARE}
+    engine_method = "annealing"
+    algorithm = 3
+
+    def default_grid(self, share: float) -> Grid:
+        return {"W": powers_of_ten(-4, -2), "U": powers_of_ten(-2, 1), "R": shares_around(share, 2, 0.03)}
+
+    def _lane_of(self, point: Point) -> tuple[float, ...]:
+        return -point["U"] / point["W"], point["W"], point["R"]

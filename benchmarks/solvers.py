@@ -1,0 +1,90 @@
+"""Every solver's accuracy, time and memory: ORIGINAL_UNIVERSVM=/path/to/universvm python solvers.py [PART...]"""
+
+import json
+import resource
+import time
+
+import numpy as np
+from measuring import HARNESS, SHARED, measure, original, run_parts, verdict
+
+import tsvm_harness as th
+from tsvm_harness.data.load import read_file
+from tsvm_harness.data.synthetic import generate
+from tsvm_harness.experiments.splits import draw_split
+from tsvm_harness.experiments.truth import Trial
+from tsvm_harness.solvers.contract import Settings
+from tsvm_harness.solvers.registry import make_solver
+
+EXAMPLE = SHARED / "data/svmlin-example"
+ONE_POINT = {
+    "svmlin": ["W=0.001", "U=1", "R=0.31"],
+    "svmlin-da": ["W=0.001", "U=1", "R=0.31"],
+    "universvm": ["c=10", "S=-0.3", "R=0.31"],
+    "qns3vm": ["lam=0.001", "lam_u=1", "R=0.31"],
+    "manifold": ["gamma_A=0.001", "gamma_I=1", "R=0.31"],
+    "svm": ["C=10"],
+}
+
+
+def cpu_seconds():
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def on_example(estimator):
+    """Test accuracy in percent, and the CPU seconds of the fit."""
+    train = th.load_data(EXAMPLE / "training_examples", labels=EXAMPLE / "training_labels")
+    test = read_file(EXAMPLE / "test_examples", EXAMPLE / "test_labels", "auto", like=train)
+    started = cpu_seconds()
+    estimator.fit(train.X, train.y)
+    seconds = cpu_seconds() - started
+    return 100 * estimator.score(test.X, test.y), seconds
+
+
+def example(_):
+    """Each estimator at its defaults, but for R."""
+    for estimator in (th.SvmLin(), th.SvmLin(method="annealing"), th.UniverSVM(), th.SVMlight(), th.QNS3VM()):
+        verdict(f"{estimator.set_params(R=0.5)}, %", on_example(estimator)[0], at_least=92)
+    verdict("ManifoldSVM(R=0.5), %", on_example(th.ManifoldSVM(R=0.5))[0], at_least=83.4)
+    print(f"LibLinear(): {on_example(th.LibLinear())[0]:.1f} %")
+
+
+def cccp(_):
+    settings = [{"C": 10, "S": -0.3}, {"C": 10, "S": 0}, {"C": 1, "z": 1, "S": -0.5}, {"C": 10, "S": 0, "R": 0.42}]
+    for setting in settings:
+        estimator = th.UniverSVM(**{"R": 0.5} | setting)
+        ours, our_seconds = np.median([on_example(estimator) for _ in range(3)], axis=0)
+        theirs, their_seconds = on_example(estimator.set_params(binary=original("ORIGINAL_UNIVERSVM")))
+        verdict(f"{setting}: {ours:.1f} % against {theirs:.1f} %, points apart", abs(ours - theirs), at_most=1)
+        verdict(f"CPU time, {their_seconds:.1f} s / {our_seconds:.3f} s", their_seconds / our_seconds, at_least=30)
+    per_row = []
+    for rows in (18_000, 72_000, 288_000):
+        problem = Trial.of(draw_split(generate(rows), 90, 0)).problem
+        started = cpu_seconds()
+        make_solver("universvm").solve(problem, [{"c": 10, "R": 0.31}], Settings())
+        per_row.append((cpu_seconds() - started) / len(problem.y))
+        print(f"{len(problem.y):,} generated training rows: {1e6 * per_row[-1]:.1f} µs a row")
+    verdict("growth of the time a row over 16 times the rows", per_row[-1] / per_row[0], at_most=1.3)
+
+
+def memory(folder):
+    for name, point in ONE_POINT.items():
+        flags = [word for value in point for word in ("--param", value)]
+        cost = measure([*HARNESS, "grid", name, "--data", "synthetic", "--quiet", *flags], folder, memory=True)
+        verdict(f"{name}: GB for one point on generated data of real-sim's size ({cost.cpu:.0f} s)", cost.peak_gb, at_most=2)
+
+
+def comparison(folder):
+    """Default grids on the reference splits: selected % / best in hindsight % / seconds of fitting a point."""
+    for solver in (row["solver"] for row in th.list_solvers() if row["available"]):
+        cells = []
+        for name in ("macwin", "real-sim-extract"):
+            data = ["--data", SHARED / f"data/{name}.svm.xz", "--split", SHARED / f"reference/{name}.split"]
+            summary = json.loads(measure([*HARNESS, "grid", solver, *data, "--jobs", 1, "--quiet", "--json"], folder).stdout)
+            seconds = np.genfromtxt(folder / summary["run_dir"] / "results.csv", delimiter=",", names=True)["seconds"].mean()
+            cells += [f"{100 * summary['selected']['acc_HO']:.1f}", f"{100 * summary['best_HO']:.1f}", f"{1000 * seconds:.0f}"]
+        print(f"| `{solver}` | {summary['n_points']} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    run_parts(example, cccp, memory, comparison)

@@ -1,0 +1,78 @@
+"""What all estimators share: partly labelled input, and a linear decision."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..data.marker import encode_classes, find_unlabelled
+from ..errors import InputError
+from ..model.model import winning_classes
+from ..problem import Array, Sparse, as_matrix
+from ..support.checks import MAX_SEED, valid_seed
+
+
+def as_labels(y: Any) -> Array:
+    """One label a row. A list keeps its items as they are: NumPy would turn -1 or NaN among strings into text."""
+    if y is None:
+        raise InputError("this estimator requires y to be passed, but the target y is None")
+    labels = np.array(y, dtype=object) if isinstance(y, list | tuple) else np.asarray(y)
+    if labels.ndim != 1:
+        column_or_1d(np.zeros(labels.shape), warn=True)  # scikit-learn's own verdict on the shape
+    return labels.ravel()
+
+
+def seed_from(random_state: Any) -> int:
+    if isinstance(random_state, int | np.integer):
+        return valid_seed(random_state)
+    return int(check_random_state(random_state).randint(MAX_SEED, dtype=np.int64))
+
+
+class PartlyLabelledClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    unlabeled: Any
+    coef_: Array
+    intercept_: Array
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _training_data(self, X: Any, y: Any) -> tuple[Sparse, Array]:
+        """Sets ``classes_`` and ``unlabeled_``; returns the matrix, and each row's class number or -1."""
+        labels = as_labels(y)
+        matrix = as_matrix(validate_data(self, X, accept_sparse="csr"))
+        check_consistent_length(matrix, labels)
+        missing, self.unlabeled_ = find_unlabelled(labels, self.unlabeled)
+        if not missing.all():
+            known = labels[~missing].tolist()
+            if not any(isinstance(label, str) for label in known):
+                check_classification_targets(np.array(known))
+        self.classes_, codes = encode_classes(labels, missing)
+        return matrix, codes
+
+    def _features(self, X: Any) -> Sparse:
+        check_is_fitted(self, "coef_")
+        return as_matrix(validate_data(self, X, accept_sparse="csr", reset=False))
+
+    def decision_function(self, X: Any) -> Array:
+        """For two classes one score a row, positive for ``classes_[1]``; otherwise one for each class."""
+        scores: Array = self._features(X) @ self.coef_.T + self.intercept_
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Any) -> Array:
+        winners = winning_classes(self.decision_function(X))
+        return self.classes_.take(winners)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy on the labelled rows; unlabelled ones are ignored."""
+        predicted, labels = self.predict(X), as_labels(y)
+        check_consistent_length(predicted, labels, sample_weight)
+        known = ~find_unlabelled(labels, self.unlabeled_)[0]
+        if not known.any():
+            raise InputError("no row has a label to score against")
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        return float(np.average(predicted[known] == labels[known], weights=weights))

@@ -1,0 +1,73 @@
+"""The bridge from an estimator to one point of a solver."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from ..data.marker import against_rest
+from ..errors import InputError, SolverError
+from ..model.model import winning_classes
+from ..problem import Fit, Problem
+from ..solvers.contract import DEFAULT_TIMEOUT, POSITIVE, Settings, Solver, points_of, warn_unless_unit_rows
+from ..support.messages import warn
+from .base import PartlyLabelledClassifier, seed_from
+
+
+class SolverEstimator(PartlyLabelledClassifier):
+    """Several classes are fitted one against the rest, and unlabelled rows stay unlabelled in each fit.
+
+    After ``fit``: ``coef_`` and ``intercept_`` (a row for each class, or one for two classes), ``classes_``,
+    ``transduction_`` (a label for every training row), ``objective_`` (one for each class beyond two),
+    ``converged_``, ``program_`` and ``unlabeled_``.
+    """
+
+    def _solver(self) -> Solver:
+        raise NotImplementedError
+
+    def _point(self) -> dict[str, Any]:
+        """The solver's parameters other than R."""
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any) -> Self:
+        solver = self._solver()
+        self.program_ = str(solver.program())
+        timeout = POSITIVE.checked("timeout", getattr(self, "timeout", DEFAULT_TIMEOUT))
+        settings = Settings(seed_from(getattr(self, "random_state", 0)), timeout)
+        matrix, codes = self._training_data(X, y)
+        compact, columns = Problem(matrix, against_rest(codes, 0)).compacted()
+        warn_unless_unit_rows(compact)
+
+        positives = [1] if len(self.classes_) == 2 else range(len(self.classes_))
+        fits = [
+            self._fit_binary(solver, compact.relabelled(against_rest(codes, positive)), share, settings)
+            for positive, share in zip(positives, self._shares(len(positives)), strict=True)
+        ]
+        self.coef_ = np.array([fit.model.widened(columns, matrix.shape[1]).w for fit in fits], np.float64)
+        self.intercept_ = np.array([fit.model.b for fit in fits])
+        self.objective_ = fits[0].objective if len(fits) == 1 else np.array([fit.objective for fit in fits])
+        self.converged_ = all(fit.converged for fit in fits)
+
+        scores = matrix @ self.coef_.T + self.intercept_
+        winners = winning_classes(scores[:, 0] if len(fits) == 1 else scores)
+        if np.ptp(winners) == 0:
+            warn("the model predicts one class for every training row; try weaker regularisation")
+        if len(fits) == 1 and fits[0].guesses is not None:
+            winners[compact.unlabelled] = fits[0].guesses > 0
+        self.transduction_ = self.classes_.take(np.where(codes < 0, winners, codes))
+        return self
+
+    def _shares(self, count: int) -> list[Any]:
+        given = getattr(self, "R", None)
+        shares = [None] * count if given is None else np.ravel(given).tolist()
+        if len(shares) != count:
+            raise InputError("R must be one share for two classes, and one for each class beyond two, or None")
+        return shares
+
+    def _fit_binary(self, solver: Solver, problem: Problem, share: Any, settings: Settings) -> Fit:
+        values = {name: [value] for name, value in self._point().items()}
+        if "R" in solver.parameters:
+            values["R"] = [problem.labelled_share if share is None else share]
+        (outcome,) = solver.solve(problem, points_of(solver.checked_values(values)), settings)
+        if isinstance(outcome, SolverError):
+            raise outcome
+        return outcome

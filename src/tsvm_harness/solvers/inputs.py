@@ -1,0 +1,19 @@
+"""Training files for outside programs, written once for a problem and linked into each run's folder."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ..data.sparse_text import write_rows
+from ..native.scratch import Scratch
+from ..problem import Array, Problem, checksum
+
+
+def link_rows(link: Path, problem: Problem, labels: Array | None) -> None:
+    def write() -> Scratch:
+        scratch = Scratch()
+        write_rows(scratch.path / "rows", problem.X, labels)
+        return scratch
+
+    key = ("text rows", None if labels is None else checksum(np.asarray(labels)))
+    link.symlink_to(problem.memo.get(key, write).path / "rows")

@@ -1,0 +1,108 @@
+"""Linear manifold regularisation (Belkin, Niyogi and Sindhwani 2006), with the squared loss."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+import scipy.sparse as sp
+
+from ..problem import Array, Fit, LinearModel, Problem, Sparse
+from ..support.imports import slow_import
+from .contract import (
+    COUNT,
+    NON_NEGATIVE,
+    POSITIVE,
+    SHARE,
+    Deadline,
+    Grid,
+    Point,
+    Range,
+    Settings,
+    Solver,
+    shares_around,
+)
+from .neighbours import cosine_graph
+from .programs import Program, python_program
+
+
+def laplacian(problem: Problem, k: int, sigma: float) -> Sparse:
+    """fᵀLf = Σ w_ij (f_i − f_j)², with Gaussian weights of the distances between unit rows, scaled to sum to 1."""
+    weights = cosine_graph(problem, k).astype(np.float64)
+    weights.data = np.exp((weights.data - weights.data.max(initial=0)) / sigma**2)
+    weights = weights.maximum(weights.T)
+    weights.data *= 2 / max(weights.sum(), 1e-300)
+    return sp.diags_array(weights.sum(axis=1)) - weights
+
+
+class Manifold(Solver):
+    """Minimises γ_A‖w‖² + (1/l)Σ_L (y − f)² + γ_I fᵀLf, then moves b so that a share R of U is positive.
+
+    The graph term shrinks all scores towards their mean, so without that move one class would take every row.
+    """
+
+    name = "manifold"
+    parameters: ClassVar[dict[str, Range]] = {
+        "gamma_A": POSITIVE,
+        "gamma_I": NON_NEGATIVE,
+        "R": SHARE,
+        "k": COUNT,
+        "sigma": POSITIVE,
+    }
+    defaults: ClassVar[Point] = {"k": 10, "sigma": 0.5}
+
+    @classmethod
+    def usual_program(cls) -> Program:
+        return python_program("scipy")
+
+    def default_grid(self, share: float) -> Grid:
+        return {"gamma_A": [1e-4, 1e-3, 1e-2], "gamma_I": [0.1, 1, 10, 100], "R": shares_around(share, 1, 0.04)}
+
+    def regularisation(self, point: Point) -> tuple[float, ...]:
+        return point["gamma_A"], -point["gamma_I"]
+
+    def batches(self, points: Sequence[Point]) -> list[list[int]]:
+        """Together, so that a fold builds its graph once and not once for each point."""
+        by_graph = defaultdict(list)
+        for number, point in enumerate(points):
+            by_graph[point.get("k")].append(number)
+        return [numbers[first : first + 48] for numbers in by_graph.values() for first in range(0, len(numbers), 48)]
+
+    def fit_batch(self, problem: Problem, points: Sequence[Point], settings: Settings) -> list[Fit]:
+        solved: dict[tuple[float, ...], Fit] = {}
+        fits = []
+        for point in points:
+            key = tuple(value for name, value in sorted(point.items()) if name != "R")
+            if key not in solved:
+                solved[key] = self._solve(problem, point, Deadline(self.name, settings))
+            fits.append(_with_share(problem, solved[key], point["R"]) if point["gamma_I"] else solved[key])
+        return fits
+
+    def _solve(self, problem: Problem, point: Point, deadline: Deadline) -> Fit:
+        linalg = slow_import("scipy.sparse.linalg")
+        X, width, y = problem.X.astype(np.float64), problem.X.shape[1], problem.y.astype(np.float64)
+        known = np.abs(y) / len(problem.labelled)
+        curvature = sp.diags_array(known)
+        if point["gamma_I"]:
+            curvature = curvature + point["gamma_I"] * laplacian(problem, int(point["k"]), point["sigma"])
+
+        def pulled_back(values: Array) -> Array:
+            return np.append(X.T @ values, values.sum())
+
+        def product(v: Array) -> Array:  # the bias is the last entry, and is not penalised
+            result = pulled_back(curvature @ (X @ v[:-1] + v[-1]))
+            result[:-1] += point["gamma_A"] * v[:-1]
+            return result
+
+        operator = linalg.LinearOperator((width + 1, width + 1), product, dtype=np.float64)
+        v, unfinished = linalg.cg(operator, pulled_back(known * y), rtol=1e-5, maxiter=2000, callback=deadline.check)
+        f = X @ v[:-1] + v[-1]
+        value = point["gamma_A"] * (v[:-1] @ v[:-1]) + f @ (curvature @ f) - 2 * (known * y) @ f + 1
+        return Fit(LinearModel(v[:-1].astype(np.float32), float(v[-1])), float(value), not unfinished)
+
+
+def _with_share(problem: Problem, fit: Fit, share: float) -> Fit:
+    if len(problem.unlabelled) < 2:
+        return fit
+    threshold = float(np.quantile(fit.model.scores(problem.X)[problem.unlabelled], 1 - share))
+    return Fit(LinearModel(fit.model.w, fit.model.b - threshold), fit.objective, fit.converged)

@@ -1,0 +1,17 @@
+"""Libraries that take seconds to import are loaded when needed, or beside other work."""
+
+import threading
+from importlib import import_module
+from typing import Any
+
+# Two threads that import overlapping packages can see each other's half-built modules.
+_one_at_a_time = threading.RLock()
+
+
+def slow_import(name: str) -> Any:
+    with _one_at_a_time:
+        return import_module(name)
+
+
+def import_meanwhile(*names: str) -> None:
+    threading.Thread(target=lambda: [slow_import(name) for name in names]).start()

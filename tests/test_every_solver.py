@@ -1,0 +1,114 @@
+"""One suite for all solvers. A new solver joins it by its line in the registry and its line in POINTS."""
+
+import numpy as np
+import pytest
+from support import harness_json, require_solver, script
+
+from tsvm_harness import InputError, SolverError, grid_search
+from tsvm_harness.problem import Problem, as_matrix
+from tsvm_harness.solvers.contract import Settings, points_of
+from tsvm_harness.solvers.registry import SOLVERS, make_solver
+from tsvm_harness.solvers.supervised import baseline_model
+
+# A good point, and the parameter that weighs the unlabelled rows.
+POINTS = {
+    "svmlin": ({"W": 1e-3, "U": 1, "R": 0.4}, "U"),
+    "svmlin-da": ({"W": 1e-3, "U": 1, "R": 0.4}, "U"),
+    "universvm": ({"c": 10, "z": 0.5, "S": -0.3, "R": 0.4}, "z"),
+    "svmlight": ({"c": 10, "R": 0.4}, None),
+    "liblinear": ({"c": 10}, None),
+    "qns3vm": ({"lam": 1e-3, "lam_u": 1, "R": 0.4}, "lam_u"),
+    "manifold": ({"gamma_A": 1e-3, "gamma_I": 1, "R": 0.4}, "gamma_I"),
+    "svm": ({"C": 10}, None),
+}
+every_solver = pytest.mark.parametrize("name", SOLVERS)
+
+
+def fit(name, problem, **changes):
+    require_solver(name)
+    (outcome,) = make_solver(name).solve(problem, [POINTS[name][0] | changes], Settings())
+    assert not isinstance(outcome, SolverError), outcome
+    return outcome
+
+
+@every_solver
+def test_a_fit_is_useful_and_repeatable(name, trial):
+    first, second = fit(name, trial.problem), fit(name, trial.problem)
+    np.testing.assert_array_equal(first.model.w, second.model.w)
+    assert np.isfinite(first.objective)
+    assert first.guesses is None or set(first.guesses) == {-1, 1}
+    gain = trial.evaluate(first.model)["acc_HO"] - trial.evaluate(baseline_model(trial.problem))["acc_HO"]
+    assert gain == pytest.approx(0, abs=0.01) if SOLVERS[name].supervised else gain > 0.02
+
+
+@pytest.mark.parametrize("name", [name for name in SOLVERS if POINTS[name][1]])
+def test_unlabelled_rows_matter_only_with_a_weight(name, trial):
+    problem = trial.problem
+    weightless = fit(name, problem, **{POINTS[name][1]: 0}).model.w
+    assert np.abs(weightless - fit(name, problem).model.w).max() > 0.05
+    if name != "qns3vm":  # which keeps its balancing constraint
+        np.testing.assert_allclose(weightless, fit(name, problem.subset(problem.labelled)).model.w, atol=0.02)
+
+
+@every_solver
+@pytest.mark.parametrize("labels", [[1, -1, 1, -1, 1], [1, -1, 0, 0, 0], [1, -1, 1, -1, 0]], ids=["none", "three", "one"])
+def test_few_unlabelled_rows_an_empty_row_and_an_empty_last_column(name, labels):
+    X = as_matrix([[1, 0, 0], [0, 1, 0], [0.9, 0.1, 0], [0.1, 0.9, 0], [0, 0, 0]])
+    scores = fit(name, Problem(X, np.array(labels, np.int8))).model.scores(X)
+    assert scores[0] > scores[1]
+
+
+@every_solver
+def test_the_default_grid_is_valid_and_its_batches_cover_it(name):
+    solver = make_solver(name)
+    for share in (0.001, 0.3, 0.999):
+        points = points_of(solver.checked_values(solver.default_grid(share)))
+        assert sorted(number for batch in solver.batches(points) for number in batch) == list(range(len(points)))
+
+
+@every_solver
+def test_the_command_selects_a_model(name, small_file):
+    require_solver(name)
+    flags = [word for key, value in POINTS[name][0].items() for word in ("--param", f"{key}={value}")]
+    summary = harness_json("grid", name, "--data", small_file, "--l", 30, *flags)
+    assert (summary["solver"], summary["n_points"], summary["n_failed"]) == (name, 1, 0)
+    assert summary["selected"]["acc_HO"] > 0.7
+
+
+@every_solver
+def test_bad_input_gets_the_same_errors(name, small):
+    require_solver(name)
+    first = next(iter(SOLVERS[name].parameters))
+    for arguments, words in [
+        ({"param": {first: -1}}, f"{first} must be"),
+        ({"param": {first: "nan"}}, f"{first} must be"),
+        ({"param": {"nonsense": 1}}, "has no parameter"),
+        ({"R": 1}, "R must be|has no parameter"),
+        ({"l": 400}, "too large"),
+        ({"binary": "nowhere"}, "no such program|runs no outside program"),
+        ({"data": (small.X, np.ones(800))}, "one class only"),
+    ]:
+        with pytest.raises(InputError, match=words):
+            grid_search(name, **{"data": small} | arguments)
+
+
+@pytest.mark.parametrize("name", [name for name in SOLVERS if SOLVERS[name].takes_binary])
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        ("time.sleep(60)", "timeout"),
+        ("os.abort()", "crash"),
+        ("pass", "bad-output"),
+        ("[open(name, 'w').write('nan\\n') for name in ('model', 'x.weights')]", "bad-output"),
+    ],
+)
+def test_a_broken_program_gives_one_typed_error_with_its_stderr(name, body, kind, trial):
+    program = script("broken", f"print('last words', file=sys.stderr, flush=True)\n{body}")
+    (outcome,) = make_solver(name, program).solve(trial.problem, [POINTS[name][0]], Settings(timeout=2))
+    assert (type(outcome), outcome.kind, outcome.stderr) == (SolverError, kind, "last words\n")
+
+
+@pytest.mark.parametrize("name", ["svmlin", "qns3vm", "manifold"])
+def test_our_own_solvers_keep_the_timeout(name, trial):
+    (outcome,) = make_solver(name).solve(trial.problem, [POINTS[name][0]], Settings(timeout=1e-6))
+    assert outcome.kind == "timeout"
