@@ -71,7 +71,9 @@ def memory(folder):
     for name, point in ONE_POINT.items():
         flags = [word for value in point for word in ("--param", value)]
         cost = measure([*HARNESS, "grid", name, "--data", "synthetic", "--quiet", *flags], folder, memory=True)
-        verdict(f"{name}: GB for one point on generated data of real-sim's size ({cost.cpu:.0f} s)", cost.peak_gb, at_most=2)
+        verdict(
+            f"{name}: GB for one point on generated data of real-sim's size ({cost.cpu:.0f} s)", cost.peak_gb, at_most=2
+        )
 
 
 def comparison(folder):
@@ -80,9 +82,17 @@ def comparison(folder):
         cells = []
         for name in ("macwin", "real-sim-extract"):
             data = ["--data", SHARED / f"data/{name}.svm.xz", "--split", SHARED / f"reference/{name}.split"]
-            summary = json.loads(measure([*HARNESS, "grid", solver, *data, "--jobs", 1, "--quiet", "--json"], folder).stdout)
-            seconds = np.genfromtxt(folder / summary["run_dir"] / "results.csv", delimiter=",", names=True)["seconds"].mean()
-            cells += [f"{100 * summary['selected']['acc_HO']:.1f}", f"{100 * summary['best_HO']:.1f}", f"{1000 * seconds:.0f}"]
+            summary = json.loads(
+                measure([*HARNESS, "grid", solver, *data, "--jobs", 1, "--quiet", "--json"], folder).stdout
+            )
+            seconds = np.genfromtxt(folder / summary["run_dir"] / "results.csv", delimiter=",", names=True)[
+                "seconds"
+            ].mean()
+            cells += [
+                f"{100 * summary['selected']['acc_HO']:.1f}",
+                f"{100 * summary['best_HO']:.1f}",
+                f"{1000 * seconds:.0f}",
+            ]
         print(f"| `{solver}` | {summary['n_points']} | {' | '.join(cells)} |", flush=True)
 
 

@@ -57,7 +57,9 @@ def test_universvm_scores(case):
 def test_liblinear_labels(case):
     folder = recording(case)
     model = liblinear.parse_model((folder / "model.txt").read_text(), WIDTH)
-    np.testing.assert_array_equal(np.sign(model.scores(rows(folder / "test.dat"))), np.loadtxt(folder / "predicted.txt"))
+    np.testing.assert_array_equal(
+        np.sign(model.scores(rows(folder / "test.dat"))), np.loadtxt(folder / "predicted.txt")
+    )
 
 
 def test_liblinear_weights_speak_for_the_greater_label():
@@ -98,7 +100,9 @@ def test_svmlight_against_its_own_classifier(trial):
 @pytest.mark.parametrize("bias", [-1, 1])
 def test_liblinear_against_scikit_learn(trial, program, bias):
     require_solver("liblinear")
-    binary = None if program == "usual" else shutil.which("liblinear-train") or pytest.skip("no liblinear-train on PATH")
+    binary = (
+        None if program == "usual" else shutil.which("liblinear-train") or pytest.skip("no liblinear-train on PATH")
+    )
     (fit,) = make_solver("liblinear", binary).solve(trial.problem, [{"c": 10, "B": bias}], Settings())
     expected = linear_svc(trial.problem, 10, intercept=bias > 0)
     np.testing.assert_allclose(fit.model.scores(trial.problem.X), expected.scores(trial.problem.X), atol=2e-3)

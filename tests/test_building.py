@@ -24,7 +24,11 @@ def package(monkeypatch, source):
     Path("lib/main.c").write_text(source)
     with tarfile.open("source.tar.gz", "w:gz") as archive:
         archive.add("lib")
-    recipe = {"sha256": hashlib.sha256(Path("source.tar.gz").read_bytes()).hexdigest(), "folder": "lib", "programs": {"svm_learn": ["main.c"]}}
+    recipe = {
+        "sha256": hashlib.sha256(Path("source.tar.gz").read_bytes()).hexdigest(),
+        "folder": "lib",
+        "programs": {"svm_learn": ["main.c"]},
+    }
     facts = vendor.manifest("svmlight")
     monkeypatch.setattr(build, "manifest", lambda _: facts | {"build": recipe})
     return "source.tar.gz"
@@ -37,7 +41,10 @@ def test_the_list_names_program_version_and_licence():
 
 
 def test_a_missing_program_says_how_to_get_it(small):
-    assert next(row for row in list_solvers() if row["solver"] == "svmlight")["command"] == "harness solvers build svmlight"
+    assert (
+        next(row for row in list_solvers() if row["solver"] == "svmlight")["command"]
+        == "harness solvers build svmlight"
+    )
     with pytest.raises(InputError, match="harness solvers build svmlight"):
         catalogue.SOLVERS["svmlight"]().program()
 
@@ -55,7 +62,9 @@ def test_a_missing_compiler_stops_the_build(monkeypatch):
         build_solver("liblinear")
 
 
-@pytest.mark.parametrize(("source", "words"), [("not C", "compiling main.c failed"), ("int main() { return 0; }", "smoke test")])
+@pytest.mark.parametrize(
+    ("source", "words"), [("not C", "compiling main.c failed"), ("int main() { return 0; }", "smoke test")]
+)
 def test_a_failed_build_leaves_the_old_one(monkeypatch, source, words):
     home = build.build("svmlight", package(monkeypatch, "int main() { return 7; }"), lambda _: None)
     before = (home / "svm_learn").read_bytes()

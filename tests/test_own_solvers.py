@@ -31,7 +31,9 @@ def random_problem(seed, rows=20, width=6):
 def test_cccp_without_unlabelled_cost_is_the_plain_svm(trial):
     problem, labelled = trial.problem, trial.problem.subset(trial.problem.labelled)
     expected = SVC(C=1, kernel="linear", tol=1e-6).fit(labelled.X, labelled.y).decision_function(problem.X)
-    np.testing.assert_allclose(solve("universvm", problem, c=1, z=0, R=0.4).model.scores(problem.X), expected, atol=5e-3)
+    np.testing.assert_allclose(
+        solve("universvm", problem, c=1, z=0, R=0.4).model.scores(problem.X), expected, atol=5e-3
+    )
 
 
 @given(R=st.floats(0.05, 0.95), c=st.sampled_from([0.1, 1, 30]))

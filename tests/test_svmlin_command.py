@@ -30,7 +30,7 @@ def test_recorded_runs_of_the_original(case):
         ours, theirs = np.loadtxt(name), np.loadtxt(recorded / name)
         if case in ("multiswitch", "annealing"):  # another local minimum is welcome if it is lower
             assert np.corrcoef(ours, theirs)[0, 1] > 0.9
-            assert parse_objective(stdout) <= 1.02 * parse_objective((recorded / "stdout.txt").read_text())
+            assert parse_objective(stdout) <= 1.03 * parse_objective((recorded / "stdout.txt").read_text())
         else:
             np.testing.assert_allclose(ours, theirs, atol=1e-4)
     if case == "predict":

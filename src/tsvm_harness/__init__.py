@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .errors import HarnessError as HarnessError
     from .errors import InputError as InputError
     from .errors import SolverError as SolverError
+    from .estimators.auto import AutoS3VM as AutoS3VM
     from .estimators.named import QNS3VM as QNS3VM
     from .estimators.named import LibLinear as LibLinear
     from .estimators.named import ManifoldSVM as ManifoldSVM
@@ -21,12 +22,16 @@ if TYPE_CHECKING:
     from .experiments.baselines import baseline as baseline
     from .experiments.grid import grid_search as grid_search
     from .experiments.splits import make_split as make_split
+    from .experiments.stored_runs import best_tuning as best_tuning
+    from .experiments.stored_runs import open_run as open_run
+    from .experiments.studies import study as study
     from .model.model import Model as Model
     from .model.model import load_model as load_model
     from .solvers.catalogue import build_solver as build_solver
     from .solvers.catalogue import list_solvers as list_solvers
 
 _HOMES = {
+    "AutoS3VM": "estimators.auto",
     "HarnessError": "errors",
     "InputError": "errors",
     "LabelledKFold": "estimators.splitter",
@@ -39,12 +44,15 @@ _HOMES = {
     "SvmLin": "estimators.named",
     "UniverSVM": "estimators.named",
     "baseline": "experiments.baselines",
+    "best_tuning": "experiments.stored_runs",
     "build_solver": "solvers.catalogue",
     "grid_search": "experiments.grid",
     "list_solvers": "solvers.catalogue",
     "load_data": "data.load",
     "load_model": "model.model",
     "make_split": "experiments.splits",
+    "open_run": "experiments.stored_runs",
+    "study": "experiments.studies",
 }
 __all__ = list(_HOMES)
 

@@ -1,11 +1,14 @@
-"""The commands that hide labels: grid, baseline and split."""
+"""The commands that hide labels: grid, select, baseline and split."""
 
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ..errors import InputError
 from . import options as flag
 from .output import show
+
+_BLEND_HINT = "The entropy rules are the blog's. --select blend chose better models in our study of the rules."
 
 
 def _values(name: str, meaning: str) -> Any:
@@ -28,6 +31,7 @@ def _show_grid(summary: dict[str, Any], as_json: bool) -> None:
         aligned([("Hold-out accuracy", ""), *accuracies]) if accuracies else "",
         "\n".join(summary["notes"]),
         aligned(files, left=2),
+        _BLEND_HINT if summary["rule"].startswith("entropy") else "",
     )
 
 
@@ -45,8 +49,10 @@ def grid(
     U: Annotated[str | None, _values("U", "the weight of the unlabelled rows")] = None,
     R: Annotated[str | None, _values("R", "the positive share of the unlabelled rows")] = None,
     param: Annotated[list[str] | None, Option(metavar="NAME=a,b", help="Values of any parameter; repeatable.")] = None,
-    select: Annotated[str, Option(metavar="RULE", help="The selection rule.")] = "entropy",
+    select: flag.Select = "entropy",
     fof_max: flag.FofMax = "0.01",
+    metric: flag.Metric = "accuracy",
+    share: Annotated[float | None, Option(help="The positive share of U, if you know it.")] = None,
     binary: Annotated[str | None, Option(metavar="PATH", help="Your own build of the original program.")] = None,
     timeout: Annotated[float, Option(metavar="S", help="Seconds allowed for each point.")] = 3600,
     out: Annotated[str | None, Option(metavar="DIR", help="The run folder.  [default: under runs/]")] = None,
@@ -72,6 +78,8 @@ def grid(
         param=flag.parameter_values(named + (param or [])),
         select=select,
         fof_max=fof_max,
+        metric=metric,
+        share=share,
         binary=binary,
         timeout=timeout,
         seed=seed,
@@ -81,6 +89,42 @@ def grid(
         runs="runs",
     )
     _show_grid(result.summary, json)
+
+
+def select(
+    run_dirs: Annotated[list[str], Argument(metavar="RUN_DIR...", help="With several, cv or loo picks the best.")],
+    select: flag.Select,
+    fof_max: flag.FofMax = "0.01",
+    metric: flag.Metric = "accuracy",
+    data: Annotated[str | None, Option(metavar="FILE", help="The run's data, if it has moved.")] = None,
+    labels: flag.Labels = None,
+    test: Annotated[str | None, Option(metavar="FILE", help="The run's test file, if it has moved.")] = None,
+    test_labels: Annotated[str | None, Option(metavar="FILE", help="The labels of a --test examples file.")] = None,
+    seed: Annotated[int | None, Option(help="The run's own seed; no other is possible.")] = None,
+    jobs: flag.Jobs = None,
+    quiet: flag.Quiet = False,
+    json: flag.Json = False,
+) -> None:
+    """Apply another rule to a finished run."""
+    from ..experiments.stored_runs import best_tuning, open_run
+    from ..selection.rules import rule_options
+
+    rule_options(select, fof_max, metric)
+    runs = [
+        open_run(folder, data=data, labels=labels, test=test, test_labels=test_labels, jobs=jobs, quiet=quiet)
+        for folder in run_dirs
+    ]
+    if seed not in (None, runs[0].seed):
+        raise InputError(f"{run_dirs[0]}: its folds follow the run's seed, {runs[0].seed}, so --seed cannot differ")
+    if len(runs) == 1:
+        runs[0].select(select, fof_max=fof_max, metric=metric)
+        _show_grid(runs[0].summary, json)
+        return
+    summary = best_tuning(runs, select=select, metric=metric).summary
+    tuning = {str(run.run_dir): run.summary["selection"].get("tuning") for run in runs}
+    _show_grid(
+        summary | {"tuning": tuning, "notes": [*summary["notes"], f"The best tuning score of {len(runs)} runs."]}, json
+    )
 
 
 def baseline(

@@ -18,6 +18,8 @@ Labels = Annotated[str | None, Option("--labels", metavar="FILE", help="The labe
 Unlabeled = Annotated[str, Option("--unlabeled", metavar="X|auto|none", help="The label that marks unlabelled rows.")]
 Stratify = Annotated[bool, Option("--stratify/--no-stratify", help="Draw L with the data's class share, or at random.")]
 FofMax = Annotated[str, Option("--fof-max", metavar="X|none", help="The entropy rules' limit on the final objective.")]
+Select = Annotated[str, Option("--select", metavar="RULE", help="entropy, entropy-average, cv, loo or blend.")]
+Metric = Annotated[str, Option("--metric", metavar="accuracy|maxf1|auroc", help="What cv and loo maximise.")]
 Seed = Annotated[int, Option("--seed", help="One seed gives one result, for any number of jobs.")]
 Jobs = Annotated[int | None, Option("--jobs", help="Parallel jobs.  [default: all cores]")]
 Quiet = Annotated[bool, Option("--quiet", help="Show no progress.")]

@@ -41,10 +41,10 @@ class PartlyLabelledClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
         tags.input_tags.sparse = True
         return tags
 
-    def _training_data(self, X: Any, y: Any) -> tuple[Sparse, Array]:
+    def _checked_training_data(self, X: Any, y: Any) -> tuple[Any, Array]:
         """Sets ``classes_`` and ``unlabeled_``; returns the matrix, and each row's class number or -1."""
         labels = as_labels(y)
-        matrix = as_matrix(validate_data(self, X, accept_sparse="csr"))
+        matrix = validate_data(self, X, accept_sparse="csr")
         check_consistent_length(matrix, labels)
         missing, self.unlabeled_ = find_unlabelled(labels, self.unlabeled)
         if not missing.all():

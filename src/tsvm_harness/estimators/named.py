@@ -138,7 +138,7 @@ class ManifoldSVM(SolverEstimator):
         R: Share = None,
         *,
         k: int = 10,
-        sigma: float = 0.5,
+        sigma: float = 0.3,
         unlabeled: Any = "auto",
     ) -> None:
         self.gamma_A, self.gamma_I, self.R = gamma_A, gamma_I, R

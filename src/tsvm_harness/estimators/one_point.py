@@ -7,7 +7,7 @@ import numpy as np
 from ..data.marker import against_rest
 from ..errors import InputError, SolverError
 from ..model.model import winning_classes
-from ..problem import Fit, Problem
+from ..problem import Fit, Problem, as_matrix
 from ..solvers.contract import DEFAULT_TIMEOUT, POSITIVE, Settings, Solver, points_of, warn_unless_unit_rows
 from ..support.messages import warn
 from .base import PartlyLabelledClassifier, seed_from
@@ -33,7 +33,8 @@ class SolverEstimator(PartlyLabelledClassifier):
         self.program_ = str(solver.program())
         timeout = POSITIVE.checked("timeout", getattr(self, "timeout", DEFAULT_TIMEOUT))
         settings = Settings(seed_from(getattr(self, "random_state", 0)), timeout)
-        matrix, codes = self._training_data(X, y)
+        checked, codes = self._checked_training_data(X, y)
+        matrix = as_matrix(checked)
         compact, columns = Problem(matrix, against_rest(codes, 0)).compacted()
         warn_unless_unit_rows(compact)
 

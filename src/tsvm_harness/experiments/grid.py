@@ -13,8 +13,10 @@ from ..errors import InputError
 from ..native.location import user_binary
 from ..problem import checksum
 from ..search.executors import LocalExecutor
-from ..search.run_folder import claimed, fingerprint
+from ..search.grids import blend_grid, blog_grid
+from ..search.run_folder import claimed, fingerprint, read_manifest
 from ..search.search import Search
+from ..search.share_search import find_share
 from ..search.store import FolderStore, MemoryStore
 from ..selection.rules import rule_options
 from ..solvers.contract import (
@@ -33,7 +35,7 @@ from ..support.imports import import_meanwhile
 from ..support.messages import notice
 from .grid_result import REPORT_MODULE, GridResult
 from .splits import DEFAULT_L, Split, draw_split, given_split, read_split
-from .truth import Trial
+from .truth import Trial, test_checksum
 
 Values: TypeAlias = float | Sequence[float] | None
 
@@ -55,6 +57,8 @@ def grid_search(
     param: Mapping[str, Any] | None = None,
     select: str = "entropy",
     fof_max: float | str | None = 0.01,
+    metric: str = "accuracy",
+    share: float | None = None,
     binary: PathLike | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
@@ -71,7 +75,7 @@ def grid_search(
     program = make_solver(solver, binary)
     named = {name: values for name, values in (("W", W), ("U", U), ("R", R)) if values is not None}
     given = program.checked_values({**(param or {}), **named})
-    options = rule_options(select, fof_max)
+    options = rule_options(select, fof_max, metric)
     settings = Settings(valid_seed(seed), POSITIVE.checked("timeout", timeout))
     executor = LocalExecutor(jobs)
     program_name = str(program.program())
@@ -87,7 +91,9 @@ def grid_search(
     chosen_split = _choose_split(dataset, split, l, seed, stratify, test_set)
     trial = Trial.of(chosen_split, test_set)
     warn_unless_unit_rows(trial.problem)
-    grid = program.default_grid(trial.problem.labelled_share) | given
+    class_share = find_share(trial.problem, seed, share)
+    defaults = [blog_grid(program, class_share), blend_grid(program, trial.problem, class_share)]
+    grid = _grid_for(out, [default | given for default in (defaults[::-1] if select == "blend" else defaults)])
 
     identity = _identity(chosen_split, test_set, trial, program, grid, seed)
     stem = re.sub(r"[^\w.-]+", "_", f"{dataset.name[:60]}-{solver}-l{len(chosen_split.labelled)}")
@@ -98,6 +104,7 @@ def grid_search(
         "program": program_name,
         "binary": binary and str(user_binary(str(binary))),
         "timeout": settings.timeout,
+        "share": None if share is None else class_share.value,
     }
     with claimed(folder, "run", identity, description) if folder else nullcontext():
         if folder:
@@ -114,9 +121,17 @@ def grid_search(
             quiet,
             retry_failures=True,
         )
-        result = GridResult(chosen_split, trial, search, folder)
+        result = GridResult(chosen_split, trial, search, class_share, folder)
         result.finish(select, options)
     return result
+
+
+def _grid_for(out: PathLike | None, grids: list[Grid]) -> Grid:
+    """The first, unless the folder holds a run on another: a change of rule alone never makes it a different run."""
+    if out is not None and Path(out, "manifest.json").exists():
+        stored = read_manifest(Path(out), "run").get("identity", {}).get("grid")
+        grids = [grid for grid in grids if [list(item) for item in grid.items()] == stored] or grids
+    return grids[0]
 
 
 def _choose_split(
@@ -154,7 +169,7 @@ def _identity(
     return {
         "data_checksum": split.data.checksum,
         "split": checksum(split.roles.astype("S1")),
-        "test_data": test and checksum(test.X.indices, test.X.data, trial.truth.holdout_signs),
+        "test_data": test and test_checksum(test, trial),
         "solver": solver.name,
         "binary": solver.binary and hashlib.sha256(user_binary(solver.binary).read_bytes()).hexdigest(),
         "grid": [[name, values] for name, values in grid.items()],

@@ -1,6 +1,7 @@
 """A finished grid: its table, its selections, and the files of its run folder."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,8 @@ from ..model.model import Model
 from ..problem import LinearModel
 from ..search.run_folder import locked
 from ..search.search import Search
-from ..selection.candidates import Choice, RuleOptions
+from ..selection.candidates import SUPERVISED, Choice, RuleOptions
+from ..selection.class_share import ClassShare
 from ..selection.rules import rule_options
 from ..support.files import to_json, write_csv, write_text
 from ..support.imports import slow_import
@@ -32,11 +34,13 @@ class GridResult:
     model: Model
     summary: dict[str, Any]
 
-    def __init__(self, split: Split, trial: Trial, search: Search, run_dir: Path | None) -> None:
+    def __init__(self, split: Split, trial: Trial, search: Search, share: ClassShare, run_dir: Path | None) -> None:
         self.split = split
         self.run_dir = run_dir
         self._trial = trial
+        self.seed = search.settings.seed
         self._search = search
+        self._share = share
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -44,9 +48,9 @@ class GridResult:
         columns = [*self._search.points[0], *(name for name in _COLUMN_ORDER if name in table)]
         return table[columns].assign(data=self.split.data.title)
 
-    def select(self, rule: str = "entropy", *, fof_max: float | str | None = 0.01) -> Model:
+    def select(self, rule: str = "entropy", *, fof_max: float | str | None = 0.01, metric: str = "accuracy") -> Model:
         """Applies a rule, fitting only what is not stored yet, and updates the run folder."""
-        options = rule_options(rule, fof_max)
+        options = rule_options(rule, fof_max, metric)
         with locked(self.run_dir) if self.run_dir else nullcontext():
             self.finish(rule, options)
         return self.model
@@ -59,7 +63,7 @@ class GridResult:
         failed = table[table["status"] != "ok"]
         if 0 < len(failed) < len(table):
             notice(f"{len(failed)} of {len(table)} points failed; the first: {failed['cause'].iloc[0]}")
-        choice, linear = self._search.select(rule, options)
+        choice, linear = self._search.select(rule, replace(options, share=self._share))
         self.summary = self._summarise(rule, choice, linear)
         data = self.split.data
         origin = {
@@ -92,7 +96,7 @@ class GridResult:
             "solver": self._search.solver.name,
             "program": " and ".join(table["program"].unique()),
             "rule": rule,
-            "seed": self._search.settings.seed,
+            "seed": self.seed,
             "l": len(self.split.labelled),
             "u": len(self.split.unlabelled),
             "n_HO": len(self._trial.truth.holdout_signs),
@@ -104,6 +108,18 @@ class GridResult:
             "best_HO": float(table["acc_HO"].max()) if "acc_HO" in table else None,
             "selected": {"acc_HO": None} | self._trial.evaluate(linear) | row,
             "statement": choice.statement,
-            "notes": choice.notes,
+            "supervised": self._search.solver.supervised or list(choice.factors) == [SUPERVISED],
+            "share": self._share.summary(),
+            "notes": choice.notes + self._share_notes(),
             "selection": choice.details,
         }
+
+    def _share_notes(self) -> list[str]:
+        share, table = self._share, self.table
+        if (
+            share.differs
+            and "R" in table
+            and (table["R"].min() > share.high + 0.01 or table["R"].max() < share.low - 0.01)
+        ):
+            return [f"Every R of this grid is far from the positive share of U; try --share {share.value:.2f}."]
+        return []

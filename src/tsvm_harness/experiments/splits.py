@@ -105,17 +105,20 @@ def draw_split(data: Dataset, l: int, seed: int, draw: str = "stratified", *, ho
     rng = np.random.default_rng(valid_seed(seed))
     rows = np.arange(len(truth))
     if hold_out:
-        rows = _draw_with_share(rows, truth, len(rows) // 2, float(np.mean(truth > 0)), rng, data)
+        rows = draw_with_share(rows, truth, len(rows) // 2, float(np.mean(truth > 0)), rng, data)
     if whole_number("l", l, 2) >= len(rows):
         raise InputError(f"l = {l} is too large for {data.name}: L and U have {len(rows):,} rows between them")
-    if draw == "random":
-        labelled, redraws = draw_both_classes(rows, truth, l, rng)
-    else:
-        share = 0.5 if draw == "balanced" else float(np.mean(truth[rows] > 0))
-        labelled, redraws = _draw_with_share(rows, truth, l, share, rng, data), 0
+    labelled, redraws = draw_labelled(data, rows, l, draw, rng)
     roles = np.full(len(truth), "H")
     roles[rows], roles[labelled] = "U", "L"
     return Split(data, roles, redraws)
+
+
+def draw_labelled(data: Dataset, rows: Array, l: int, draw: str, rng: np.random.Generator) -> tuple[Array, int]:
+    if draw == "random":
+        return draw_both_classes(rows, data.signs, l, rng)
+    share = 0.5 if draw == "balanced" else float(np.mean(data.signs[rows] > 0))
+    return draw_with_share(rows, data.signs, l, share, rng, data), 0
 
 
 def require_truth(data: Dataset) -> Array:
@@ -134,7 +137,7 @@ def draw_both_classes(rows: Array, truth: Array, size: int, rng: np.random.Gener
     return drawn, redraws
 
 
-def _draw_with_share(
+def draw_with_share(
     rows: Array, truth: Array, size: int, share: float, rng: np.random.Generator, data: Dataset
 ) -> Array:
     positives = max(1, min(round(share * size), size - 1))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.dataset import Dataset
 from ..errors import InputError
-from ..problem import Array, LinearModel, Problem, Sparse
+from ..problem import Array, LinearModel, Problem, Sparse, checksum
 from ..search.tasks import Columns, Observer, score_all
 from ..solvers.supervised import linear_svc
 from .splits import Split
@@ -64,6 +64,10 @@ class Trial:
         y = self.problem.y.copy()
         y[self.problem.unlabelled] = self.truth.unlabelled_signs
         return self.evaluate(linear_svc(self.problem.relabelled(y), 1, intercept=True))["acc_HO"]
+
+
+def test_checksum(test: Dataset, trial: Trial) -> str:
+    return checksum(test.X.indices, test.X.data, trial.truth.holdout_signs)
 
 
 def _test_rows(test: Dataset, data: Dataset) -> tuple[Sparse, Array]:

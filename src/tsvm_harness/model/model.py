@@ -65,9 +65,12 @@ class Model:
         return self.classes.take(winning_classes(self.decision_function(X)))
 
     def predict_proba(self, X: Any) -> Array:
+        return self.probabilities_of(self.decision_function(X))
+
+    def probabilities_of(self, scores: Array) -> Array:
         if self.calibration is None:
             raise HarnessError("this model has no calibration, and so no probabilities")
-        return probabilities(self.decision_function(X), self.calibration)
+        return probabilities(scores, self.calibration)
 
     def save(self, path: PathLike) -> None:
         arrays = {"weights": self.weights, "intercepts": self.intercepts}

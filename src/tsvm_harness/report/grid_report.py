@@ -47,7 +47,7 @@ def _figures(summary: dict[str, Any], table: pd.DataFrame, choice: Choice) -> di
         rows, columns, *others = summary["parameters"]
         caption = f"{name} in %, by {rows} × {columns}" + (f", mean over {', '.join(others)}" if others else "")
         figures[caption] = plots.heat_map(table, rows, columns, accuracy, title)
-    return {caption: plots.data_uri(figure) for caption, figure in figures.items()}
+    return {caption: plots.png_uri(plots.png_bytes(figure)) for caption, figure in figures.items()}
 
 
 def _tables(summary: dict[str, Any], table: pd.DataFrame, choice: Choice) -> dict[str, Rows]:
@@ -62,7 +62,7 @@ def _tables(summary: dict[str, Any], table: pd.DataFrame, choice: Choice) -> dic
     }
     points = {name: point for name, point in picks.items() if point is not None}
     tables = {"Picks": shown.loc[list(points.values())].set_axis(pd.Index(points, name="pick")).reset_index()}
-    if choice.point is None:
+    if choice.point is None and not table["objective"].isna().all():
         weights = pd.Series(details.get("weights", choice.factors), name="weight").drop(SUPERVISED, errors="ignore")
         tables["The heaviest points in the average"] = shown.join(weights, how="inner").nlargest(_SHOWN_ROWS, "weight")
     if "classes" in details:

@@ -49,6 +49,7 @@ def grid_facts(summary: dict[str, Any]) -> Rows:
         ("Data", f"{data_title(summary)}: {sizes}"),
         ("Solver", f"{summary['solver']}, run by {summary['program']}"),
         ("Grid", f"{summary['n_points']:,} points, {summary['n_failed']:,} failed"),
+        ("Positive", summary["share"]["statement"]),
         ("Rule", f"{summary['rule']}: {summary['statement']}"),
     ]
     if steps := summary["selection"].get("steps"):

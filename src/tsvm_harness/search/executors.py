@@ -58,3 +58,7 @@ class LocalExecutor(Executor):
             finally:
                 stop.set()
                 pool.shutdown(cancel_futures=True)
+
+
+def make_executor(jobs: int | None) -> Executor:
+    return LocalExecutor(jobs)

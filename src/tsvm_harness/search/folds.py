@@ -45,3 +45,7 @@ def make_folds(problem: Problem, scheme: str, seed: int) -> list[Fold]:
         return [Fold(part, np.zeros(0, int)) for part in parts]
     unlabelled = rng.permutation(problem.unlabelled)
     return [Fold(part, np.concatenate([labelled[part], unlabelled[k::count]])) for k, part in enumerate(parts)]
+
+
+def fewer_folds(count: int) -> str:
+    return f"A class has only {count} labelled rows, so {count} folds were used in place of {FOLDS}."

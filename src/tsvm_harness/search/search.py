@@ -16,7 +16,7 @@ from ..solvers.contract import Point, Settings, Solver
 from ..solvers.supervised import baseline_model
 from ..support.messages import notice, progress
 from .executors import Executor, LocalExecutor
-from .folds import Fold, make_folds
+from .folds import FOLDS, Fold, fewer_folds, make_folds
 from .store import MemoryStore, Store
 from .tasks import Columns, Observer, fit_fold, fit_points, held_out_scores, spread
 
@@ -71,7 +71,12 @@ class Search:
         )
 
     def select(self, rule: str, options: RuleOptions) -> tuple[Choice, LinearModel]:
-        choice = RULES[rule].choose(self.candidates(RULES[rule].fold_scheme), options)
+        if len(self.problem.unlabelled) == 0:
+            return Choice({SUPERVISED: 1.0}, "the supervised model, since no row is unlabelled"), self.supervised
+        candidates = self.candidates(RULES[rule].fold_scheme)
+        choice = RULES[rule].choose(candidates, options)
+        if candidates.out_of_fold and rule != "loo" and candidates.out_of_fold.folds < FOLDS:
+            choice = replace(choice, notes=[*choice.notes, fewer_folds(candidates.out_of_fold.folds)])
         model = self.combine(choice.factors)
         positive = model.scores(self.problem.X) > 0
         if positive.all() or not positive.any():

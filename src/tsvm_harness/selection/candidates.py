@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..problem import Array
+from .class_share import ClassShare
 
 SUPERVISED = -1  # stands for the supervised model among the numbers of the points
 
@@ -35,11 +37,20 @@ class Candidates:
     supervised_spread: Callable[[], float]
     out_of_fold: OutOfFold | None = None  # None also where a class has too few rows for folds
 
+    def validated(self, *, with_supervised: bool) -> Array:
+        """The numbers of the points that were fitted in every fold too. Failing any, the supervised model."""
+        numbers = self.table.index.to_numpy()
+        if self.out_of_fold is not None:
+            numbers = numbers[np.isfinite(self.out_of_fold.scores[numbers]).all(axis=1)]
+        return np.append(numbers, SUPERVISED) if with_supervised or not len(numbers) else numbers
+
 
 @dataclass(frozen=True)
 class RuleOptions:
     fof_max: float | None = 0.01
     metric: str = "accuracy"
+    share: ClassShare | None = None
+    with_supervised: bool = True  # off only where a study measures one solver alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +67,11 @@ class Choice:
         """The number of the chosen point, where the rule chose exactly one."""
         (first, *others) = self.factors
         return None if others or first == SUPERVISED else first
+
+
+def without_folds() -> Choice:
+    note = "A class has only one labelled row, so nothing can be cross-validated."
+    return Choice({SUPERVISED: 1.0}, "the supervised model, for want of folds", [note])
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,20 @@
 
 from ..errors import InputError
 from ..support.checks import one_of
-from . import entropy
+from . import blend, cross_validation, entropy, entropy_average
 from .candidates import Rule, RuleOptions
+from .metrics import metric_name
 
 RULES = {
     "entropy": Rule(entropy.choose),
+    "entropy-average": Rule(entropy_average.choose),
+    "cv": Rule(cross_validation.choose, "realssl"),
+    "loo": Rule(cross_validation.choose, "loo"),
+    "blend": Rule(blend.choose, "transductive"),
 }
 
 
-def rule_options(rule: str, fof_max: float | str | None) -> RuleOptions:
+def rule_options(rule: str, fof_max: float | str | None, metric: str = "accuracy") -> RuleOptions:
     """Checks a user's choice of rule and its options."""
     one_of("rule", rule, RULES)
     try:
@@ -19,4 +24,4 @@ def rule_options(rule: str, fof_max: float | str | None) -> RuleOptions:
         limit = -1
     if limit is not None and not limit > 0:
         raise InputError(f"--fof-max must be a number above 0, or none, not {fof_max}")
-    return RuleOptions(limit)
+    return RuleOptions(limit, metric_name(metric))

@@ -83,6 +83,10 @@ class Solver(ABC):
     def default_grid(self, share: float) -> Grid:
         """For rows of unit length, of which about ``share`` are positive."""
 
+    def short_grid(self, share: float) -> Grid:
+        """The part of the default grid that is worth fitting again in every fold."""
+        return self.default_grid(share)
+
     @abstractmethod
     def regularisation(self, point: Point) -> tuple[float, ...]:
         """Greater for the simpler model, which wins a tie."""

@@ -49,14 +49,14 @@ class Manifold(Solver):
         "k": COUNT,
         "sigma": POSITIVE,
     }
-    defaults: ClassVar[Point] = {"k": 10, "sigma": 0.5}
+    defaults: ClassVar[Point] = {"k": 10, "sigma": 0.3}
 
     @classmethod
     def usual_program(cls) -> Program:
         return python_program("scipy")
 
     def default_grid(self, share: float) -> Grid:
-        return {"gamma_A": [1e-4, 1e-3, 1e-2], "gamma_I": [0.1, 1, 10, 100], "R": shares_around(share, 1, 0.04)}
+        return {"gamma_A": [1e-4, 1e-3, 1e-2], "gamma_I": [0.1, 0.3, 1, 3], "R": shares_around(share, 1, 0.04)}
 
     def regularisation(self, point: Point) -> tuple[float, ...]:
         return point["gamma_A"], -point["gamma_I"]

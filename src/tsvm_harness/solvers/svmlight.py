@@ -65,7 +65,7 @@ class SvmLight(PointwiseSolver):
         return found
 
     def default_grid(self, share: float) -> Grid:
-        return {"c": [1, 10, 100], "R": shares_around(share, 1, 0.04)}
+        return {"c": [1, 10], "R": shares_around(share, 1, 0.04)}
 
     def regularisation(self, point: Point) -> tuple[float, ...]:
         return (-point["c"],)

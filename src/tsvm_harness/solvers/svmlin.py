@@ -78,6 +78,9 @@ class MultiSwitch(Solver):
     def default_grid(self, share: float) -> Grid:
         return {"W": powers_of_ten(-4, 4), "U": powers_of_ten(-4, 4), "R": shares_around(share, 6, 0.01)}
 
+    def short_grid(self, share: float) -> Grid:
+        return self.default_grid(share) | {"W": powers_of_ten(-4, -2), "U": powers_of_ten(-2, 1)}
+
     def regularisation(self, point: Point) -> tuple[float, ...]:
         return point["W"], -point["U"]
 

@@ -1,6 +1,7 @@
 """Libraries that take seconds to import are loaded when needed, or beside other work."""
 
 import threading
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -14,4 +15,10 @@ def slow_import(name: str) -> Any:
 
 
 def import_meanwhile(*names: str) -> None:
-    threading.Thread(target=lambda: [slow_import(name) for name in names]).start()
+    def load() -> None:
+        # Imports fail once the process is ending. Any other failure shows when the module is needed.
+        with suppress(Exception):
+            for name in names:
+                slow_import(name)
+
+    threading.Thread(target=load).start()

@@ -1,0 +1,1 @@
+"""The search behind AutoS3VM and ``harness fit``."""

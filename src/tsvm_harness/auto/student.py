@@ -1,0 +1,34 @@
+"""One linear model, on the plain features, that learns the teachers' labels. So new rows need no graph."""
+
+import numpy as np
+
+from ..problem import Array, LinearModel, Problem, Sparse, row_lengths
+from ..solvers.supervised import linear_svc
+
+_C = 1.25
+_SURE = 0.4  # a teacher's score from which a row counts fully
+_LABELLED_WEIGHT = 2
+_OWN_PULL = 0.5  # roughly the part of its dual variable by which a row moves its own score
+
+
+def margins(scores: Array) -> Array:
+    """Sub-problems × rows: each class's lead over its best rival. With two classes, the one score is that lead."""
+    if len(scores) == 1:
+        return scores
+    second, first = np.sort(scores, axis=0)[-2:]
+    lead: Array = (scores - np.where(scores == first, second, first)) / 2
+    return lead
+
+
+def learn(X: Sparse, y: Array, lead: Array) -> LinearModel:
+    """Rows keep their label in ``y``, and take the sign of ``lead`` where it is 0."""
+    signs = np.where(y == 0, np.where(lead > 0, 1, -1), y)
+    weights = np.where(y == 0, np.clip(np.abs(lead) / _SURE, 0.01, 1), _LABELLED_WEIGHT)
+    model = linear_svc(Problem(X, signs), _C, intercept=True, weights=weights)
+    # On new rows the smaller class comes out short. Scores without each row's own pull stand in for
+    # new rows, and the threshold goes where they give the teacher's share.
+    scores = model.scores(X)
+    duals = 2 * _C * weights * signs * np.maximum(0, 1 - signs * scores)
+    own_pull = _OWN_PULL * min(1, X.shape[1] / X.shape[0]) * row_lengths(X) ** 2
+    threshold = np.quantile(scores - own_pull * duals, np.mean(signs < 0))
+    return LinearModel(model.w, model.b - float(np.clip(threshold, -0.5, 0.5)))

@@ -1,0 +1,101 @@
+"""For one class against the rest: a blend of transductive SVMs over views, shares and unlabelled weights."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..errors import SolverError
+from ..problem import Array, Problem
+from ..search.executors import Executor
+from ..search.folds import Fold
+from ..search.tasks import score_all, spread
+from ..selection.blend import TINY_SPREAD, row_losses, weights_from
+from ..selection.class_share import ClassShare
+from ..solvers.contract import Point, Settings
+from ..solvers.svmlin import MultiSwitch
+
+_STEPS = np.linspace(-1.75, 1.75, 8)  # one register of shares, in deviations of the estimate
+_PRIORS = {0.03: 0.05, 0.3: 0.1, 3.0: 0.75}  # of each unlabelled weight; the supervised model has the rest
+_FULL_WEIGHT = max(_PRIORS)
+_NO_FOLD = Fold(np.zeros(0, int), np.zeros(0, int))
+
+
+@dataclass(frozen=True, eq=False)
+class Teacher:
+    """``scores`` is (1 + folds) × rows: the blend of all labels, then for each fold one that never saw its labels.
+
+    ``trust`` gives, in the same order, the weight of the candidates that lean fully on the unlabelled rows.
+    """
+
+    scores: Array
+    trust: Array
+    view_weights: dict[str, float]
+    candidates: int
+
+
+def _points(share: ClassShare, l: int) -> list[Point]:
+    margin = min(0.02, share.value / 2, (1 - share.value) / 2)
+    shares = np.clip(share.value + _STEPS * max(share.deviation, margin / 2), margin, 1 - margin)
+    return [{"W": min(3e-3, 0.3 / l), "U": U, "R": R} for R in shares.tolist() for U in _PRIORS]
+
+
+def _standardised(scores: Array, unlabelled: Array) -> Array:
+    """Rows × models in, models × rows out, each with unit spread on U."""
+    deviation = spread(scores[unlabelled])
+    return np.asarray((scores / np.where(deviation > TINY_SPREAD, deviation, 1)).T, np.float32)
+
+
+def _fit_view(view: Problem, y: Array, fold: Fold, points: list[Point], settings: Settings) -> Array:
+    problem, models = view.relabelled(y), []
+    for outcome in MultiSwitch().solve(fold.training(problem), points, settings):
+        if isinstance(outcome, SolverError):
+            raise outcome
+        models.append(outcome.model)
+    scores = score_all(view.X, np.array([model.w for model in models]), np.array([model.b for model in models]))
+    return _standardised(scores, problem.unlabelled)
+
+
+def teach(
+    views: dict[str, Problem],
+    y: Array,
+    folds: list[Fold],
+    supervised: Array,
+    share: ClassShare,
+    row_weights: Array,
+    seed: int,
+    executor: Executor,
+    advance: Callable[[int], None],
+) -> Teacher:
+    """``supervised`` holds the supervised model's scores, laid out as the teacher's."""
+    labelled, unlabelled = np.flatnonzero(y), np.flatnonzero(y == 0)
+    points, fits = _points(share, len(labelled)), [_NO_FOLD, *folds]
+    scores = np.zeros((len(fits), len(views) * len(points) + 1, len(y)), np.float32)
+    scores[:, -1] = _standardised(supervised.T, unlabelled)
+
+    def receive(position: int, block: Array) -> None:
+        view, fit = divmod(position, len(fits))
+        scores[fit, view * len(points) : (view + 1) * len(points)] = block
+        advance(1)
+
+    executor.run(
+        [partial(_fit_view, view, y, fit, points, Settings(seed)) for view in views.values() for fit in fits], receive
+    )
+
+    losses = np.zeros((scores.shape[1], len(labelled)))
+    for own, fold in zip(scores[1:], folds, strict=True):
+        rows = labelled[fold.held_out]
+        losses[:, fold.held_out] = row_losses(own[:, rows], y[rows]) * row_weights[fold.held_out]
+    strengths = np.tile([point["U"] for point in points], len(views))
+    priors = np.append([_PRIORS[U] * len(_PRIORS) / len(strengths) for U in strengths], 1 - sum(_PRIORS.values()))
+    weights = np.array(
+        [weights_from(np.delete(losses, fit.held_out, axis=1).sum(axis=1) - 2 * np.log(priors)) for fit in fits]
+    )
+    by_view = weights[0, :-1].reshape(len(views), -1).sum(axis=1)
+    return Teacher(
+        _standardised(np.einsum("fc,fcr->rf", weights, scores), unlabelled),
+        weights[:, :-1] @ (strengths == _FULL_WEIGHT),
+        dict(zip(views, by_view.tolist(), strict=True)),
+        len(priors),
+    )

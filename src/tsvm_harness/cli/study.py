@@ -1,0 +1,69 @@
+"""``harness study``."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from . import options as flag
+from .output import show
+
+
+def _several(name: str, meaning: str) -> Any:
+    return Option(f"--{name}", metavar="a,b", help=meaning)
+
+
+def study(
+    more_data: Annotated[list[str] | None, Argument(metavar="[FILE]...", hidden=True)] = None,
+    data: Annotated[
+        list[str] | None, Option(metavar="FILE...", help="Fully labelled files, or a folder of them.")
+    ] = None,
+    labels: flag.Labels = None,
+    unlabeled: flag.Unlabeled = "auto",
+    l: Annotated[str | None, _several("l", "Numbers of labels.  [default: 10,100; with --rules 20,90]")] = None,
+    u: Annotated[str | None, _several("u", "Numbers of unlabelled rows.  [default: 100,1000]")] = None,
+    trials: Annotated[int, Option(help="Draws for each setting.")] = 10,
+    metric: Annotated[str | None, _several("metric", "accuracy, maxf1, auroc.  [default: all]")] = None,
+    solvers: Annotated[str | None, _several("solvers", "[default: svm,svmlin,manifold; with --rules svmlin]")] = None,
+    rules: Annotated[
+        str | None, _several("rules", "Compare these rules on the blog's split; auto is AutoS3VM.")
+    ] = None,
+    stratify: flag.Stratify = True,
+    balanced: Annotated[bool, Option("--balanced", help="Draw equal numbers of each class for L.")] = False,
+    out: Annotated[str | None, Option(metavar="DIR", help="The study's folder.  [default: under runs/]")] = None,
+    seed: flag.Seed = 0,
+    jobs: flag.Jobs = None,
+    quiet: flag.Quiet = False,
+    json: flag.Json = False,
+) -> None:
+    """The RealSSL study, or a comparison of selection rules."""
+    from ..experiments import studies
+    from ..report.study_wording import interval_notes, score_rows, study_facts
+    from ..report.wording import aligned
+
+    result = studies.study(
+        [*(data or []), *(more_data or [])] or None,
+        labels=labels,
+        unlabeled=unlabeled,
+        l=None if l is None else flag.whole_numbers("--l", l),
+        u=None if u is None else flag.whole_numbers("--u", u),
+        trials=trials,
+        metric=None if metric is None else flag.words(metric),
+        solvers=None if solvers is None else flag.words(solvers),
+        rules=None if rules is None else flag.words(rules),
+        stratify=stratify,
+        balanced=balanced,
+        seed=seed,
+        jobs=jobs,
+        quiet=quiet,
+        out=out,
+        runs="runs",
+    )
+    summary = result.summary
+    show(
+        json,
+        summary,
+        aligned(study_facts(summary), left=2),
+        aligned(score_rows(summary, result.overall), left=len(summary["setting"]) + 1),
+        "\n".join(interval_notes(result.overall)),
+        f"Report  {summary['run_dir']}/report.html",
+    )

@@ -1,0 +1,91 @@
+"""Finished runs: opening one again, and choosing among several."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..data.load import Data, load_data, read_file
+from ..errors import InputError
+from ..search.executors import make_executor
+from ..search.run_folder import read_manifest
+from ..search.search import Search
+from ..search.share_search import find_share
+from ..search.store import FolderStore
+from ..selection.cross_validation import best_tuning as best_position
+from ..solvers.contract import Settings, points_of
+from ..solvers.registry import make_solver
+from ..support.checks import one_of
+from ..support.files import PathLike
+from .grid_result import GridResult
+from .splits import read_split
+from .truth import Trial, test_checksum
+
+
+def open_run(
+    run_dir: PathLike,
+    *,
+    data: Data = None,
+    labels: PathLike | None = None,
+    test: PathLike | None = None,
+    test_labels: PathLike | None = None,
+    jobs: int | None = None,
+    quiet: bool = False,
+) -> GridResult:
+    """The result in a run folder, ready for ``select``. ``data`` and ``test`` find files that have moved."""
+    folder = Path(run_dir)
+    manifest = read_manifest(folder, "run")
+    try:
+        identity, source, test_source = manifest["identity"], manifest["data"]["source"], manifest["test"]
+        solver = make_solver(identity["solver"], manifest["binary"])
+        points = points_of(solver.checked_values(dict(identity["grid"])))
+        settings = Settings(int(identity["seed"]), float(manifest["timeout"]))
+        checksums = identity["data_checksum"], identity["test_data"]
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"{folder / 'manifest.json'}: the manifest is damaged") from None
+
+    dataset = _data_again(folder, source, data, labels)
+    if dataset.checksum != checksums[0]:
+        raise InputError(f"{folder}: {dataset.name} is not the data of this run; name the right file with --data")
+    test_set = None
+    if test_source:
+        if test is None:
+            test, test_labels = test_source["data"], test_source["labels"]
+        test_set = read_file(test, test_labels, test_source["unlabeled"], like=dataset)
+    split = read_split(folder / "split.txt", dataset)
+    trial = Trial.of(split, test_set)
+    if test_set and test_checksum(test_set, trial) != checksums[1]:
+        raise InputError(f"{folder}: {test_set.name} is not the test data of this run; name the right file with --test")
+    executor = make_executor(jobs)
+    search = Search(trial.problem, solver, points, settings, executor, FolderStore(folder), trial.truth, quiet)
+    return GridResult(split, trial, search, find_share(trial.problem, settings.seed, manifest.get("share")), folder)
+
+
+def _data_again(folder: Path, source: dict[str, Any] | None, data: Data, labels: PathLike | None) -> Dataset:
+    if data is not None:
+        return load_data(data, labels=labels, unlabeled=(source or {}).get("unlabeled", "auto"))
+    if source is None:
+        raise InputError(f"{folder}: this run was made from arrays; pass them again as data=")
+    try:
+        return load_data(source["data"], labels=source.get("labels"), unlabeled=source.get("unlabeled", "auto"))
+    except InputError as error:
+        raise InputError(f"{error}; if the run's data has moved, name it with --data") from None
+
+
+def best_tuning(results: Sequence[GridResult], *, select: str = "cv", metric: str = "accuracy") -> GridResult:
+    """Applies ``cv`` or ``loo`` to several solvers' runs on one split, and returns the run with the best
+    tuning score. A tie goes to the supervised model."""
+    one_of("rule for several runs", select, ("cv", "loo"))
+    if not results:
+        raise InputError("best tuning needs at least one run")
+    first = results[0]
+    for result in results[1:]:
+        same_split = np.array_equal(result.split.roles, first.split.roles)
+        if not (same_split and result.split.data.checksum == first.split.data.checksum and result.seed == first.seed):
+            raise InputError("the runs differ in their data, split or seed, so their tuning scores cannot be compared")
+    for result in results:
+        result.select(select, metric=metric)
+    scores = [result.summary["selection"].get("tuning", np.nan) for result in results]
+    return results[best_position(scores, [result.summary["supervised"] for result in results])]

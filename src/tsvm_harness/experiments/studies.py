@@ -1,0 +1,186 @@
+"""``study``: the RealSSL protocol, or a comparison of selection rules, over many data sets and draws."""
+
+import json
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..data.dataset import Dataset
+from ..data.load import Data, Marker, load_data
+from ..errors import InputError
+from ..search.executors import Executor, make_executor
+from ..search.run_folder import claimed, fingerprint
+from ..selection.metrics import METRICS, metric_name
+from ..selection.rules import RULES
+from ..solvers.registry import make_solver
+from ..support.checks import MAX_SEED, as_list, one_of, valid_seed, whole_number
+from ..support.files import PathLike, to_json, write_csv, write_text
+from ..support.imports import slow_import
+from ..support.messages import notice, progress
+from .splits import draw_split
+from .study_tables import means_by_data, overall_means, with_gains
+from .study_trials import AUTO, BASELINE, Row, realssl_trial, require_pool, rules_trial
+
+_COLUMNS = ["data", "l", "u", "metric", "trial", "method", "tuning", "transductive", "test"]
+_EXTRA_COLUMNS = ["low", "high", "seconds", "chosen", "redraws"]
+_SVM = "svm"
+
+
+@dataclass(frozen=True, eq=False)
+class StudyResult:
+    """``table`` has a row for each trial and method, ``means`` for each data set, and ``overall`` for all together."""
+
+    table: pd.DataFrame = field(repr=False)
+    means: pd.DataFrame = field(repr=False)
+    overall: pd.DataFrame = field(repr=False)
+    summary: dict[str, Any] = field(repr=False)
+    run_dir: Path | None
+
+
+@dataclass(frozen=True)
+class _Job:
+    name: str  # of its file in the folder
+    place: Row
+    task: "partial[list[Row]]"
+
+
+def study(
+    data: Data | Sequence[Data] = None,
+    *,
+    labels: PathLike | None = None,
+    unlabeled: Marker = "auto",
+    l: int | Sequence[int] | None = None,
+    u: int | Sequence[int] | None = None,
+    trials: int = 10,
+    metric: str | Sequence[str] | None = None,
+    solvers: str | Sequence[str] | None = None,
+    rules: str | Sequence[str] | None = None,
+    stratify: bool = True,
+    balanced: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+    quiet: bool = False,
+    out: PathLike | None = None,
+    runs: PathLike | None = None,
+) -> StudyResult:
+    """The arguments are the flags of ``harness study``. ``data`` is one data set, a list, or a folder of files.
+
+    The study's folder is ``out``, or one under ``runs``. With neither, nothing is written.
+    """
+    plan = _plan(l, u, metric, solvers, rules)
+    plan |= {"draw": "balanced" if balanced else "stratified" if stratify else "random", "seed": valid_seed(seed)}
+    numbers = range(whole_number("trials", trials, 1, min(MAX_SEED - seed + 1, 100_000)))
+    executor = make_executor(jobs)
+    datasets = _datasets(data, labels, unlabeled)
+    work = [job for position, dataset in enumerate(datasets) for job in _jobs(position, dataset, plan, numbers)]
+
+    identity = {"data": [dataset.checksum for dataset in datasets], **plan}
+    kind = "rules" if plan["rules"] else "realssl"
+    folder = (
+        Path(out) if out is not None else None if runs is None else Path(runs, f"study-{kind}-{fingerprint(identity)}")
+    )
+    facts = {"study": kind, "data": [dataset.title for dataset in datasets], "trials": trials}
+    facts["programs"] = {name: str(make_solver(name).program()) for name in plan["solvers"]}
+    with claimed(folder, "study", identity, facts) if folder else nullcontext():
+        table = pd.DataFrame(_run(work, executor, folder, quiet), columns=_COLUMNS + _EXTRA_COLUMNS)
+        table = table.astype(dict.fromkeys(["tuning", "transductive", "test", "low", "high", "seconds"], float))
+        setting, reference = (["l"], BASELINE) if plan["rules"] else (["metric", "l", "u"], _SVM)
+        gains = with_gains(table, setting, reference)
+        means = means_by_data(gains, setting)
+        overall = overall_means(gains, means, setting)
+        summary = {**facts, **plan, "setting": setting, "reference": reference, "run_dir": folder and str(folder)}
+        summary |= {"redraws": int(table.drop_duplicates(["data", "l", "trial"])["redraws"].sum())}
+        summary |= {"overall": overall.to_dict("records"), "means": means.to_dict("records")}
+        if folder:
+            for name, rows in {"results": table, "means": means, "overall": overall}.items():
+                write_csv(folder / f"{name}.csv", rows)
+            slow_import("tsvm_harness.report.study_report").write_study_report(folder, summary, means, overall)
+    return StudyResult(table, means, overall, summary, folder)
+
+
+def _plan(l: Any, u: Any, metric: Any, solvers: Any, rules: Any) -> dict[str, Any]:
+    """The checked settings, with each kind of study's defaults."""
+
+    def listed(name: str, given: Any, default: list[Any]) -> list[Any]:
+        if not (values := default if given is None else as_list(given)) and given is not None:
+            raise InputError(f"{name} needs at least one value")
+        return values
+
+    chosen_rules = [one_of("rule", rule, [*RULES, AUTO]) for rule in listed("rules", rules, [])]
+    metrics = as_list(map(metric_name, listed("metric", metric, ["accuracy"] if chosen_rules else list(METRICS))))
+    names = listed("solvers", solvers, ["svmlin"] if chosen_rules else ["svmlin", "manifold"])
+    if chosen_rules and u is not None:
+        raise InputError("--u does not go with --rules: on the blog's split, U is the rest of the training half")
+    if chosen_rules and len(metrics) > 1:
+        raise InputError("--rules takes one --metric, for cv and loo to maximise")
+    for name in names:
+        make_solver(name).program()
+    return {
+        "l": sorted(whole_number("l", size, 2) for size in listed("l", l, [20, 90] if chosen_rules else [10, 100])),
+        "u": sorted(whole_number("u", size, 1) for size in listed("u", u, [] if chosen_rules else [100, 1000])),
+        "metrics": metrics,
+        "solvers": names if chosen_rules else as_list([_SVM, *names]),
+        "rules": chosen_rules,
+    }
+
+
+def _datasets(data: Any, labels: PathLike | None, unlabeled: Marker) -> list[Dataset]:
+    arrays = isinstance(data, tuple) and len(data) == 2 and not isinstance(data[0], str | Path | Dataset | tuple)
+    sources = []
+    for source in data if isinstance(data, list | tuple) and not arrays else [data]:
+        is_folder = isinstance(source, str | Path) and Path(source).is_dir()
+        sources += sorted(file for file in Path(source).glob("[!.]*") if file.is_file()) if is_folder else [source]
+    if not sources:
+        raise InputError("the study has no data: the list or folder is empty")
+    datasets: list[Dataset] = []
+    for source in sources:
+        dataset = load_data(source, labels=labels, unlabeled=unlabeled)
+        taken = any(other.name == dataset.name for other in datasets)
+        datasets.append(replace(dataset, name=f"{dataset.name} ({len(datasets) + 1})") if taken else dataset)
+    return datasets
+
+
+def _jobs(position: int, data: Dataset, plan: dict[str, Any], numbers: range) -> list[_Job]:
+    """Raises here, before any work, if the data is too small."""
+    draw, seed, solvers, metrics = plan["draw"], plan["seed"], plan["solvers"], plan["metrics"]
+    pool_size = plan["l"][-1] + max(plan["u"], default=0)
+    if plan["rules"]:
+        draw_split(data, pool_size, seed, draw)
+    else:
+        require_pool(data, pool_size)
+    return [
+        _Job(
+            f"{position}-l{l}-u{u}-{number}.json",
+            {"data": data.title, "l": l, "trial": number},
+            partial(rules_trial, data, l, draw, seed + number, solvers, plan["rules"], metrics[0])
+            if plan["rules"]
+            else partial(realssl_trial, data, pool_size, l, u, draw, seed, number, solvers, metrics),
+        )
+        for l, u, number in product(plan["l"], plan["u"] or ["all"], numbers)
+    ]
+
+
+def _run(work: list[_Job], executor: Executor, folder: Path | None, quiet: bool) -> list[Row]:
+    done: dict[str, list[Row]] = {}
+    for job in work if folder else ():
+        with suppress(FileNotFoundError, ValueError, TypeError):  # a damaged trial is run again
+            done[job.name] = list(map(dict, json.loads(Path(folder or "", "trials", job.name).read_bytes())))
+    if done and not quiet:
+        notice(f"{len(done):,} of {len(work):,} trials are already in the study's folder")
+    missing = [job for job in work if job.name not in done]
+    with progress("trials", len(missing), quiet=quiet) as advance:
+
+        def receive(position: int, rows: list[Row]) -> None:
+            done[missing[position].name] = rows
+            if folder:
+                write_text(folder / "trials" / missing[position].name, to_json(rows))
+            advance(1)
+
+        executor.run([job.task for job in missing], receive)
+    return [job.place | row for job in work for row in done[job.name]]

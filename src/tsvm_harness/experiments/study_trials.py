@@ -1,0 +1,126 @@
+"""One trial of a study. Each returns its rows of the results, one for each method and metric."""
+
+import time
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..auto.fitting import fit_auto
+from ..data.dataset import Dataset
+from ..errors import InputError
+from ..model.model import Model
+from ..problem import LinearModel
+from ..search.grids import blend_grid, with_shares
+from ..search.search import Search
+from ..search.share_search import find_share
+from ..selection.candidates import RuleOptions
+from ..selection.cross_validation import best_tuning
+from ..selection.metrics import METRICS
+from ..selection.rules import RULES
+from ..solvers.contract import Settings, points_of
+from ..solvers.registry import make_solver
+from ..solvers.supervised import baseline_model
+from .splits import Split, draw_labelled, draw_split, draw_with_share, require_truth
+from .truth import Trial
+
+Row: TypeAlias = dict[str, Any]
+
+AUTO, BASELINE, CEILING, BEST_TUNING = "auto", "baseline", "ceiling", "best tuning"
+_FIXED_SHARES = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]  # RealSSL's grids do not depend on the data
+
+
+def _scored(trial: Trial, model: LinearModel | Model, metric: str = "accuracy") -> Row:
+    problem, truth = trial.problem, trial.truth
+    parts = {
+        "transductive": (problem.X[problem.unlabelled], truth.unlabelled_signs),
+        "test": (truth.holdout_X, truth.holdout_signs),
+    }
+    score = model.decision_function if isinstance(model, Model) else model.scores
+    scores = {
+        name: float(METRICS[metric](score(X)[np.newaxis], signs)[0])
+        for name, (X, signs) in parts.items()
+        if signs is not None
+    }
+    return {"metric": metric, **scores}
+
+
+def require_pool(data: Dataset, size: int) -> None:
+    if size > len(require_truth(data)) - 2:
+        raise InputError(
+            f"{data.name} has {len(data.y):,} rows: too few for a pool of max(l) + max(u) = {size:,} and a test set"
+        )
+
+
+def _realssl_split(data: Dataset, pool_size: int, l: int, u: int, draw: str, seed: int, number: int) -> Split:
+    """The pool follows from the study's seed alone. A trial keeps its L as u grows."""
+    truth, everything = data.signs, np.arange(len(data.y))
+    pool = draw_with_share(everything, truth, pool_size, float(np.mean(truth > 0)), np.random.default_rng(seed), data)
+    rng = np.random.default_rng([seed, number, l])
+    labelled, redraws = draw_labelled(data, pool, l, draw, rng)
+    unlabelled, test = rng.permutation(np.setdiff1d(pool, labelled))[:u], np.setdiff1d(everything, pool)
+    rows = np.concatenate([labelled, unlabelled, test])
+    roles = np.repeat(["L", "U", "H"], [l, u, len(test)])
+    return Split(Dataset(data.name, data.X[rows], data.y[rows]), roles, redraws)
+
+
+def realssl_trial(
+    data: Dataset,
+    pool_size: int,
+    l: int,
+    u: int,
+    draw: str,
+    seed: int,
+    number: int,
+    solvers: Sequence[str],
+    metrics: Sequence[str],
+) -> list[Row]:
+    split = _realssl_split(data, pool_size, l, u, draw, seed, number)
+    trial, rows = Trial.of(split), []
+    for solver in map(make_solver, solvers):
+        started, own = time.perf_counter(), []
+        points = points_of(with_shares(solver.short_grid(0.5), _FIXED_SHARES))
+        search = Search(trial.problem, solver, points, Settings(seed + number))
+        for metric in metrics:
+            choice, model = search.select("cv", RuleOptions(metric=metric, with_supervised=False))
+            own.append({"method": solver.name, "tuning": choice.details.get("tuning"), **_scored(trial, model, metric)})
+        rows += [row | {"seconds": time.perf_counter() - started} for row in own]
+    supervised = [make_solver(name).supervised for name in solvers]
+    for metric in metrics:
+        rivals = [row for row in rows if row["metric"] == metric]
+        best = rivals[best_tuning([np.nan if row["tuning"] is None else row["tuning"] for row in rivals], supervised)]
+        rows.append(
+            best | {"method": BEST_TUNING, "chosen": best["method"], "seconds": sum(row["seconds"] for row in rivals)}
+        )
+    return [row | {"u": u, "redraws": split.redraws} for row in rows]
+
+
+def rules_trial(
+    data: Dataset, l: int, draw: str, seed: int, solvers: Sequence[str], rules: Sequence[str], metric: str
+) -> list[Row]:
+    """On the split that ``harness grid`` draws with this seed."""
+    split = draw_split(data, l, seed, draw)
+    trial = Trial.of(split)
+    problem, plain_rules = trial.problem, [rule for rule in rules if rule != AUTO]
+    rows = [{"method": BASELINE, **_scored(trial, baseline_model(problem))}]
+    share = find_share(problem, seed)
+    options = RuleOptions(metric=metric, share=share)
+    for solver in map(make_solver, solvers):
+        for rule in plain_rules:
+            started = time.perf_counter()
+            grid = blend_grid(solver, problem, share) if RULES[rule].fold_scheme else solver.short_grid(share.labelled)
+            choice, model = Search(problem, solver, points_of(grid), Settings(seed)).select(rule, options)
+            method = rule if len(solvers) == 1 else f"{solver.name} {rule}"
+            seconds = time.perf_counter() - started
+            rows.append(
+                {"method": method, "tuning": choice.details.get("tuning"), "seconds": seconds, **_scored(trial, model)}
+            )
+    if AUTO in rules:
+        started = time.perf_counter()
+        fit = fit_auto(problem.X, np.where(problem.y == 0, -1, problem.y > 0), np.array([-1, 1]), seed=seed)
+        row = {"method": AUTO, "seconds": time.perf_counter() - started}
+        if fit.accuracy:
+            row |= {"tuning": fit.accuracy.value, "low": fit.accuracy.low, "high": fit.accuracy.high}
+        rows.append(row | _scored(trial, fit.model))
+    rows.append({"method": CEILING, "metric": "accuracy", "test": trial.ceiling()})
+    return [row | {"u": len(problem.unlabelled), "redraws": split.redraws} for row in rows]

@@ -1,0 +1,28 @@
+"""Default grids, and where their values of R go."""
+
+import numpy as np
+
+from ..problem import Problem
+from ..selection.class_share import ClassShare
+from ..solvers.contract import Grid, Solver
+
+_STEPS = np.arange(-1.5, 2.1, 0.5)
+_LEAST_DEVIATION = 0.01
+
+
+def with_shares(grid: Grid, shares: list[float]) -> Grid:
+    return grid | {"R": shares} if "R" in grid else grid
+
+
+def blend_grid(solver: Solver, problem: Problem, share: ClassShare) -> Grid:
+    """R spans the sampling error of L's share; or, where U's share differs, that of the estimate."""
+    centre, deviation = share.value, max(share.deviation, _LEAST_DEVIATION)
+    if not share.differs:
+        centre = share.labelled
+        deviation = np.sqrt(centre * (1 - centre) / len(problem.labelled))
+    shares = np.clip(centre + _STEPS * deviation, min(0.03, centre), max(0.97, centre))
+    return with_shares(solver.short_grid(centre), list(dict.fromkeys(float(f"{value:.4g}") for value in shares)))
+
+
+def blog_grid(solver: Solver, share: ClassShare) -> Grid:
+    return solver.default_grid(share.value if share.source == "given" else share.labelled)
