@@ -85,3 +85,7 @@ def require_solver(name):
         make_solver(name).program()
     except InputError as error:
         (pytest.fail if os.environ.get("REQUIRE_SOLVERS") else pytest.skip)(str(error))
+
+
+def partly(labels, kept, marker):
+    return [label if row < kept else marker for row, label in enumerate(labels)]

@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
-from support import require_solver, script
+from support import partly, require_solver, script
 
 import tsvm_harness as th
 
@@ -31,10 +31,6 @@ ESTIMATORS = {
 def estimator(request):
     require_solver(request.param)
     return ESTIMATORS[request.param]()
-
-
-def partly(labels, kept, marker):
-    return [label if row < kept else marker for row, label in enumerate(labels)]
 
 
 def topics(count, rows=150):

@@ -8,7 +8,7 @@ from ..model.model import probabilities, winning_classes
 from ..problem import Array
 from ..support.imports import slow_import
 
-_Z = 1.645  # of a 90 % interval
+_OVERDISPERSION = 1.6  # folds share their training labels, so their errors are not independent
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,11 @@ class HeldOut:
         return HeldOut(*(np.delete(part, positions, axis=0) for part in (self.scores, self.codes, self.weights)))
 
     def accuracy(self) -> Accuracy:
-        """Wilson's interval, on the effective number of rows."""
+        """Jeffreys' interval, on the effective number of rows."""
         value = float(np.average(winning_classes(self.scores) == self.codes, weights=self.weights))
-        rows = self.weights.sum() ** 2 / np.square(self.weights).sum()
-        centre = (value * rows + _Z**2 / 2) / (rows + _Z**2)
-        half = _Z * np.sqrt(rows * value * (1 - value) + _Z**2 / 4) / (rows + _Z**2)
-        return Accuracy(value, float(np.clip(centre - half, 0, value)), float(np.clip(centre + half, value, 1)))
+        rows = self.weights.sum() ** 2 / np.square(self.weights).sum() / _OVERDISPERSION
+        low, high = slow_import("scipy.special").betaincinv(value * rows + 0.5, (1 - value) * rows + 0.5, [0.05, 0.95])
+        return Accuracy(value, min(float(low), value), max(float(high), value))
 
     def calibration(self) -> tuple[float, float]:
         """The slope from scores to log-odds, and its log loss. Platt's softened targets keep the slope finite."""

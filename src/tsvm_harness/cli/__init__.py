@@ -25,6 +25,7 @@ def _run() -> None:
         os.environ.setdefault(variable, "1")
     gc.set_threshold(100_000)  # the default spends much of the start-up looking through new modules
     atexit.register(gc.freeze)  # and of the exit
+    sys.setswitchinterval(2e-4)  # or unpacking waits 5 ms after every small block for a thread that imports
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     from .app import app
 

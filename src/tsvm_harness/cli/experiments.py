@@ -62,6 +62,10 @@ def grid(
     json: flag.Json = False,
 ) -> None:
     """Hide labels, search a grid, select without peeking, then score."""
+    from ..data.streams import read_meanwhile
+
+    if data and jobs != 1:  # the imports below leave the other cores idle
+        read_meanwhile(data)
     from ..experiments.grid import grid_search
 
     named = [f"{name}={text}" for name, text in (("W", W), ("U", U), ("R", R)) if text is not None]

@@ -2,8 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -13,7 +14,7 @@ from ..errors import InputError
 from ..native.location import user_binary
 from ..problem import checksum
 from ..search.executors import LocalExecutor
-from ..search.grids import blend_grid, blog_grid
+from ..search.grids import blend_grid
 from ..search.run_folder import claimed, fingerprint, read_manifest
 from ..search.search import Search
 from ..search.share_search import find_share
@@ -22,6 +23,7 @@ from ..selection.rules import rule_options
 from ..solvers.contract import (
     DEFAULT_TIMEOUT,
     POSITIVE,
+    SHARE,
     Grid,
     Settings,
     Solver,
@@ -76,6 +78,7 @@ def grid_search(
     named = {name: values for name, values in (("W", W), ("U", U), ("R", R)) if values is not None}
     given = program.checked_values({**(param or {}), **named})
     options = rule_options(select, fof_max, metric)
+    share = None if share is None else SHARE.checked("share", share)
     settings = Settings(valid_seed(seed), POSITIVE.checked("timeout", timeout))
     executor = LocalExecutor(jobs)
     program_name = str(program.program())
@@ -91,9 +94,12 @@ def grid_search(
     chosen_split = _choose_split(dataset, split, l, seed, stratify, test_set)
     trial = Trial.of(chosen_split, test_set)
     warn_unless_unit_rows(trial.problem)
-    class_share = find_share(trial.problem, seed, share)
-    defaults = [blog_grid(program, class_share), blend_grid(program, trial.problem, class_share)]
-    grid = _grid_for(out, [default | given for default in (defaults[::-1] if select == "blend" else defaults)])
+    class_share = cache(partial(find_share, trial.problem, seed, share))
+    defaults: list[Callable[[], Grid]] = [
+        lambda: program.default_grid(share or trial.problem.labelled_share) | given,
+        lambda: blend_grid(program, trial.problem, class_share()) | given,
+    ]
+    grid = _grid_for(out, *(defaults[::-1] if select == "blend" else defaults))
 
     identity = _identity(chosen_split, test_set, trial, program, grid, seed)
     stem = re.sub(r"[^\w.-]+", "_", f"{dataset.name[:60]}-{solver}-l{len(chosen_split.labelled)}")
@@ -104,7 +110,7 @@ def grid_search(
         "program": program_name,
         "binary": binary and str(user_binary(str(binary))),
         "timeout": settings.timeout,
-        "share": None if share is None else class_share.value,
+        "share": share,
     }
     with claimed(folder, "run", identity, description) if folder else nullcontext():
         if folder:
@@ -126,12 +132,13 @@ def grid_search(
     return result
 
 
-def _grid_for(out: PathLike | None, grids: list[Grid]) -> Grid:
-    """The first, unless the folder holds a run on another: a change of rule alone never makes it a different run."""
+def _grid_for(out: PathLike | None, usual: Callable[[], Grid], other: Callable[[], Grid]) -> Grid:
+    """The rule's usual grid, unless the folder holds the other: a change of rule alone makes no different run."""
     if out is not None and Path(out, "manifest.json").exists():
         stored = read_manifest(Path(out), "run").get("identity", {}).get("grid")
-        grids = [grid for grid in grids if [list(item) for item in grid.items()] == stored] or grids
-    return grids[0]
+        if stored == [list(item) for item in other().items()]:
+            return other()
+    return usual()
 
 
 def _choose_split(

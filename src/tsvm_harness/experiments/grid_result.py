@@ -1,5 +1,6 @@
 """A finished grid: its table, its selections, and the files of its run folder."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
@@ -34,13 +35,15 @@ class GridResult:
     model: Model
     summary: dict[str, Any]
 
-    def __init__(self, split: Split, trial: Trial, search: Search, share: ClassShare, run_dir: Path | None) -> None:
+    def __init__(
+        self, split: Split, trial: Trial, search: Search, share: Callable[[], ClassShare], run_dir: Path | None
+    ) -> None:
         self.split = split
         self.run_dir = run_dir
         self._trial = trial
         self.seed = search.settings.seed
         self._search = search
-        self._share = share
+        self._find_share = share
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -76,6 +79,10 @@ class GridResult:
             self.model.save(self.run_dir / f"model-{rule}.tsvm")
             write_text(self.run_dir / f"selection-{rule}.json", to_json(self.summary, indent=1))
             slow_import(REPORT_MODULE).write_grid_report(self.run_dir / "report.html", self.summary, table, choice)
+
+    @cached_property
+    def _share(self) -> ClassShare:
+        return self._find_share()
 
     @cached_property
     def _references(self) -> dict[str, float | None]:

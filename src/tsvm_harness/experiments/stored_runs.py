@@ -1,6 +1,7 @@
 """Finished runs: opening one again, and choosing among several."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,8 @@ def open_run(
         raise InputError(f"{folder}: {test_set.name} is not the test data of this run; name the right file with --test")
     executor = make_executor(jobs)
     search = Search(trial.problem, solver, points, settings, executor, FolderStore(folder), trial.truth, quiet)
-    return GridResult(split, trial, search, find_share(trial.problem, settings.seed, manifest.get("share")), folder)
+    share = partial(find_share, trial.problem, settings.seed, manifest.get("share"))
+    return GridResult(split, trial, search, share, folder)
 
 
 def _data_again(folder: Path, source: dict[str, Any] | None, data: Data, labels: PathLike | None) -> Dataset:

@@ -32,7 +32,7 @@ def png_uri(picture: bytes) -> str:
 def _axes(title: str) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(6.4, 4.6))
     axes = figure.add_axes((0.125, 0.12, 0.85, 0.8))  # fixed margins: a layout engine draws everything twice
-    axes.set_title(title, fontsize=10, parse_math=False)
+    axes.set_title(title, y=1, fontsize=10, parse_math=False)
     return figure, axes
 
 

@@ -1,4 +1,4 @@
-"""Default grids, and where their values of R go."""
+"""Where a grid's values of R go."""
 
 import numpy as np
 
@@ -22,7 +22,3 @@ def blend_grid(solver: Solver, problem: Problem, share: ClassShare) -> Grid:
         deviation = np.sqrt(centre * (1 - centre) / len(problem.labelled))
     shares = np.clip(centre + _STEPS * deviation, min(0.03, centre), max(0.97, centre))
     return with_shares(solver.short_grid(centre), list(dict.fromkeys(float(f"{value:.4g}") for value in shares)))
-
-
-def blog_grid(solver: Solver, share: ClassShare) -> Grid:
-    return solver.default_grid(share.value if share.source == "given" else share.labelled)

@@ -1,0 +1,120 @@
+import numpy as np
+import pytest
+from sklearn.svm import LinearSVC
+from sklearn.utils.estimator_checks import check_estimator
+from support import partly
+
+import tsvm_harness as th
+from tsvm_harness.auto import fitting
+from tsvm_harness.auto.assessment import HeldOut
+from tsvm_harness.auto.shares import given_shares
+from tsvm_harness.data.synthetic import generate
+
+
+@pytest.fixture(scope="module")
+def fitted(small):
+    return th.AutoS3VM().fit(small.X[:400], partly(small.y[:400], 40, np.nan))
+
+
+def baseline(X, y):
+    return LinearSVC(C=10, fit_intercept=False, random_state=0).fit(X, y)
+
+
+def test_it_beats_the_baseline_and_knows_how_well(fitted, small):
+    X, y = small.X[400:], small.y[400:]
+    low, high = fitted.accuracy_interval_
+    assert baseline(small.X[:40], small.y[:40]).score(X, y) + 0.03 < fitted.score(X, y)
+    assert low < fitted.score(X, y) < high
+    assert (fitted.supervised_, "blend" in fitted.statement_) == (False, True)
+    assert fitted.class_shares_[1].low < 0.4 < fitted.class_shares_[1].high
+    assert fitted.predict_proba(X).max(axis=1).mean() == pytest.approx(fitted.score(X, y), abs=0.07)
+
+
+def test_jobs_do_not_change_the_model_and_its_file_predicts_alike(fitted, small):
+    again = th.AutoS3VM(n_jobs=1).fit(small.X[:400], partly(small.y[:400], 40, np.nan))
+    np.testing.assert_array_equal(again.coef_, fitted.coef_)
+    fitted.model_.save("model")
+    np.testing.assert_allclose(th.load_model("model").predict_proba(small.X), fitted.predict_proba(small.X), atol=1e-5)
+
+
+def test_the_supervised_model_wins_where_the_boundary_cuts_across_the_clusters():
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.choice([-1, 1], 600) + rng.normal(0, 0.05, 600), rng.normal(0, 0.25, 600)]
+    X /= np.linalg.norm(X, axis=1, keepdims=True)
+    y = np.sign(X[:, 1])
+    auto = th.AutoS3VM().fit(X, partly(y, 60, np.nan))
+    assert auto.supervised_
+    assert "clusters" in auto.statement_
+    np.testing.assert_allclose(auto.coef_, baseline(X[:60], y[:60]).coef_, atol=1e-3)
+
+
+def test_the_estimate_allows_for_the_selection(small):
+    """With labels that mean nothing, the best of a hundred candidates still looks good in its own folds."""
+    rng = np.random.default_rng(0)
+    fits = [
+        th.AutoS3VM().fit(small.X[:150], partly(rng.permutation([0, 1] * 20).tolist() + [0] * 110, 40, None))
+        for _ in range(5)
+    ]
+    assert np.mean([fit.accuracy_ for fit in fits]) < 0.57
+
+
+def test_few_labelled_rows(small):
+    order = np.r_[np.flatnonzero(small.y > 0)[:3], np.flatnonzero(small.y < 0)[:3]][[0, 3, 1, 4, 2, 5]]
+    rows = np.r_[order, 100:300]
+    with pytest.warns(UserWarning, match="3 folds"):
+        assert th.AutoS3VM().fit(small.X[rows], partly(small.y[rows], 6, None)).accuracy_ is not None
+    with pytest.warns(UserWarning, match="no accuracy estimate"):
+        lonely = th.AutoS3VM().fit(small.X[rows], partly(small.y[rows], 2, None))
+    assert (lonely.accuracy_, lonely.accuracy_interval_) == (None, None)
+    assert lonely.predict(small.X[rows[:2]]).tolist() == [1, -1]
+
+
+def test_no_unlabelled_rows_gives_the_supervised_model(small):
+    auto = th.AutoS3VM().fit(small.X[:60], small.y[:60])
+    assert auto.supervised_
+    np.testing.assert_allclose(auto.coef_, baseline(small.X[:60], small.y[:60]).coef_, atol=1e-3)
+
+
+def test_measurements_of_any_scale_and_several_classes():
+    rng = np.random.default_rng(0)
+    y = np.resize([0, 1, 2], 240)
+    X = (4 * np.eye(3)[y] + rng.normal(size=(240, 3))) * [1e-3, 1, 1e3] + [0, 1e9, 0]
+    auto = th.AutoS3VM().fit(X, partly(y, 18, -1))
+    assert auto.score(X, y) > 0.95
+    np.testing.assert_allclose(auto.predict_proba(X).sum(axis=1), 1)
+
+
+def test_a_million_sparse_features_and_a_rare_class(monkeypatch):
+    monkeypatch.setattr(fitting, "MOST_UNLABELLED", 2000)
+    data = generate(rows=3000, features=1_000_000, share=0.02, seed=0)
+    kept = np.r_[np.flatnonzero(data.y > 0)[:10], np.flatnonzero(data.y < 0)[:190]]
+    with pytest.warns(UserWarning, match="random 2,000"):
+        auto = th.AutoS3VM().fit(data.X, np.where(np.isin(np.arange(3000), kept), data.y, np.nan))
+    assert 0.005 < np.mean(auto.predict(data.X) > 0) < 0.06
+
+
+def test_a_given_share_is_used(small):
+    auto = th.AutoS3VM(share=0.25).fit(small.X[:300], partly(small.y[:300], 30, None))
+    assert np.mean(auto.transduction_[30:] > 0) == pytest.approx(0.25, abs=0.04)
+
+
+def test_the_forms_of_a_share():
+    two, three = np.array(["ham", "spam"]), np.array(["a", "b", "c"])
+    assert given_shares(0.1, two) == given_shares({"Spam": 0.1}, two) == pytest.approx(given_shares({"ham": 0.9}, two))
+    assert given_shares({"a": 0.5, "c": 0.2}, three) == pytest.approx([0.5, 0.3, 0.2])
+    for wrong in (0.2, [0.5, 0.5, 0.5], {"a": 0.5, "z": 0.2}, [0.1] * 4, [2, 0.1]):
+        with pytest.raises(th.InputError, match="share"):
+            given_shares(wrong, three)
+
+
+def test_calibration_recovers_a_known_slope():
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=5000)
+    codes = (rng.random(5000) < 1 / (1 + np.exp(-3 * scores))).astype(int)
+    assert HeldOut(scores, codes, np.ones(5000)).calibration()[0] == pytest.approx(3, rel=0.08)
+
+
+@pytest.mark.filterwarnings("ignore::tsvm_harness.errors.HarnessWarning")
+def test_scikit_learns_checks():
+    outcomes = check_estimator(th.AutoS3VM(), on_fail=None, on_skip=None)
+    assert {outcome["check_name"]: outcome["exception"] for outcome in outcomes if outcome["status"] == "failed"} == {}
