@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
@@ -9,6 +11,7 @@ from tsvm_harness.auto import fitting
 from tsvm_harness.auto.assessment import HeldOut
 from tsvm_harness.auto.shares import given_shares
 from tsvm_harness.data.synthetic import generate
+from tsvm_harness.problem import csr
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +89,8 @@ def test_measurements_of_any_scale_and_several_classes():
 
 def test_a_million_sparse_features_and_a_rare_class(monkeypatch):
     monkeypatch.setattr(fitting, "MOST_UNLABELLED", 2000)
-    data = generate(rows=3000, features=1_000_000, share=0.02, seed=0)
+    data = generate(rows=3000, features=5000, share=0.02, seed=0)
+    data = replace(data, X=csr(data.X.data, 200 * data.X.indices, data.X.indptr, (3000, 1_000_000)))
     kept = np.r_[np.flatnonzero(data.y > 0)[:10], np.flatnonzero(data.y < 0)[:190]]
     with pytest.warns(UserWarning, match="random 2,000"):
         auto = th.AutoS3VM().fit(data.X, np.where(np.isin(np.arange(3000), kept), data.y, np.nan))

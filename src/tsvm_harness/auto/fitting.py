@@ -18,6 +18,7 @@ from ..selection.class_share import ClassShare
 from ..solvers.supervised import baseline_model
 from ..support.messages import progress
 from .assessment import Accuracy, HeldOut
+from .fallback import crosses_dense_rows, reason_to_fall_back
 from .scaling import choose_scaling
 from .shares import Shares, given_shares, row_weights
 from .student import learn, margins
@@ -25,8 +26,6 @@ from .teacher import Teacher, teach
 from .views import make_views
 
 MOST_UNLABELLED = 20_000  # the neighbour search takes time with the square of the rows
-_CLEAR_LEAD = 2.0  # in log loss summed over the labelled rows: odds of about 7 to 1
-_LEAST_TRUST = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,12 +161,13 @@ def _search(
     students = _students(task, teachers)
     ours, baseline = task.held_out(students, weights), task.held_out(task.baselines, weights)
     trust = np.mean([teacher.trust for teacher in teachers], axis=0)
-    reason = _reason_to_fall_back(ours, baseline, trust[0])
+    no_gap = all(crosses_dense_rows(model.scores(first.X)[first.unlabelled]) for model in students[0])
+    reason = reason_to_fall_back(ours, baseline, trust[0], no_gap)
     # The estimate repeats the whole choice in each fold, without that fold's labels.
     nested = ours.scores.copy()
     for fold, own_trust in zip(task.folds, trust[1:], strict=True):
         positions = np.flatnonzero(np.isin(task.tested, fold.held_out))
-        if _reason_to_fall_back(ours.without(positions), baseline.without(positions), own_trust):
+        if reason_to_fall_back(ours.without(positions), baseline.without(positions), own_trust, no_gap):
             nested[positions] = baseline.scores[positions]
     models, tested = (task.baselines, baseline) if reason else (students, ours)
     statement = f"The supervised SVM, because {reason}." if reason else _blend_statement(teachers, len(task.folds))
@@ -186,20 +186,6 @@ def _students(task: _Task, teachers: list[Teacher]) -> list[list[LinearModel]]:
         pupil = partial(learn, first.X[rows])
         students.append([pupil(problem.y[rows], lead) for problem, lead in zip(task.problems, leads, strict=True)])
     return students
-
-
-def _reason_to_fall_back(ours: HeldOut, baseline: HeldOut, trust: float) -> str | None:
-    lead = baseline.calibration()[1] - ours.calibration()[1]
-    if trust < _LEAST_TRUST and lead < _CLEAR_LEAD:
-        return (
-            "the unlabelled rows hurt: models that lean on them did worse on held-out labels, "
-            "as happens when the classes do not follow the clusters in the data"
-        )
-    return (
-        "it predicted held-out labels clearly better than the models that use the unlabelled rows"
-        if lead < -_CLEAR_LEAD
-        else None
-    )
 
 
 def _blend_statement(teachers: list[Teacher], folds: int) -> str:
