@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -89,3 +90,8 @@ def require_solver(name):
 
 def partly(labels, kept, marker):
     return [label if row < kept else marker for row, label in enumerate(labels)]
+
+
+def hear_ctrl_c():
+    """For a child: tests started in the background would pass on an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

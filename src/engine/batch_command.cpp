@@ -18,6 +18,7 @@ void write_fit(AtomicFile& out, size_t number, const Fit& fit) {
 }  // namespace
 
 // LABELS holds an int8 a row, and POINTS the float64 fields of the method's point type.
+// The method "restarts" also reads the file "guesses".
 int run_batch(const Arguments& arguments) {
     if (arguments.size() != 6) throw InputError("usage: --batch METHOD MATRIX LABELS POINTS OUT SEED");
     const std::string& method = arguments[0];
@@ -30,6 +31,8 @@ int run_batch(const Arguments& arguments) {
     const FitSink sink = [&](size_t number, const Fit& fit) { write_fit(out, number, fit); };
     if (method == "multiswitch")
         fit_multiswitch(problem, points.items<TsvmPoint>(), sink);
+    else if (method == "restarts")
+        fit_restarts(problem, points.items<TsvmPoint>(), MappedFile("guesses").items<int8_t>(), sink);
     else if (method == "annealing")
         fit_annealing(problem, points.items<TsvmPoint>(), sink);
     else if (method == "cccp")

@@ -14,6 +14,12 @@ int run_svmlin(const Arguments& arguments);
 // METHOD MATRIX LABELS POINTS OUT SEED: fits many points on one mapped matrix.
 int run_batch(const Arguments& arguments);
 
+// MATRIX VECTORS START OUT SEED: one SVM over a mixture of label vectors.
+int run_mixture(const Arguments& arguments);
+
+// MATRIX LABELS: non-zeros a second in the inner loop, and in a bare read of the same matrix.
+int run_rates(const Arguments& arguments);
+
 // examples|labelled|numbers FILE NAME FIRST_LINE: text to the binary files "matrix" and "numbers".
 int run_parse(const Arguments& arguments);
 

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "dual_svm.h"
+#include "errors.h"
 #include "label_swaps.h"
 #include "primal_switching.h"
 
@@ -16,6 +17,7 @@ namespace {
 // At stage s the unlabelled weight is W·1.5^s. A fit's difficulty follows U/W, so lanes with
 // different W meet their hard stages, and their targets, together.
 constexpr double kFirstWeight = 1e-5, kGrowth = 1.5;
+constexpr double kRestartPart = 0.1;  // of U; under a smaller weight a restart would forget its labels
 // Where a stage swaps less than this share of the unlabelled rows, the path takes longer strides.
 constexpr float kQuietStage = 0.002, kBusyStage = 0.006;
 constexpr int kLongestStride = 4;
@@ -35,12 +37,13 @@ struct Path {
     TsvmPoint point;
     std::deque<std::pair<double, size_t>> targets;  // by rising U, each with its point's number
     int stride = kLongestStride;
-    std::optional<Fit> primal;  // takes over where coordinate descent stalls
+    std::vector<int8_t> first_guesses;  // of a restart; otherwise the supervised fit makes them
+    std::optional<Fit> primal;          // takes over where coordinate descent stalls
 
     TsvmPoint at(double weight) const { return {point.W, weight, point.R, point.max_switches}; }
     TsvmPoint target() const { return at(targets.front().first); }
     TsvmPoint at_stage(int stage) const { return at(point.W * std::pow(kGrowth, stage)); }
-    int first_stage() const { return stage_of(kFirstWeight, point.W); }
+    int first_stage() const { return stage_of(first_guesses.empty() ? kFirstWeight : kRestartPart * point.U, point.W); }
 };
 
 Lanes swap_limits(const std::vector<Path>& paths) {
@@ -80,7 +83,8 @@ public:
 
     void run() {
         start();
-        int stage = paths_.back().first_stage();  // of the highest W, and so the lowest
+        int stage = paths_.front().first_stage();
+        for (const Path& path : paths_) stage = std::min(stage, path.first_stage());
         const auto due = [&](const Path& path) { return stage_of(path.target().U, path.point.W) <= stage; };
         const auto steps = [&](const Path& path) { return stage >= path.first_stage() && stage % path.stride == 0; };
         for (; any(unfinished([](const Path&) { return true; })); ++stage) {
@@ -109,7 +113,8 @@ private:
             const TsvmPoint& point = paths_[lane].point;
             if (lane == 0 || point.W != paths_[lane - 1].point.W)
                 f = scores(problem_.x, supervised_fit(problem_, point).model);
-            state_.svm.set_guesses(lane, top_share(problem_, f, point.R));
+            const std::vector<int8_t>& given = paths_[lane].first_guesses;
+            state_.svm.set_guesses(lane, given.empty() ? top_share(problem_, f, point.R) : given);
             state_.svm.start_from(lane, labelled_cost(problem_, point.W), f);
         }
     }
@@ -219,6 +224,22 @@ void fit_multiswitch(const Problem& problem, const std::vector<TsvmPoint>& point
         for (; next != paths.end() && group.size() < kLanes; ++next) {
             std::sort(next->second.targets.begin(), next->second.targets.end());
             group.push_back(std::move(next->second));
+        }
+        PathGroup(problem, std::move(group), sink).run();
+    }
+}
+
+void fit_restarts(const Problem& problem, const std::vector<TsvmPoint>& points, const std::vector<int8_t>& guesses,
+                  const FitSink& sink) {
+    const size_t u = problem.unlabelled.size();
+    if (u == 0 || guesses.size() != points.size() * u) throw InputError("the first guesses do not match the points");
+    for (size_t number = 0; number < points.size();) {
+        std::vector<Path> group;
+        for (; number < points.size() && group.size() < kLanes; ++number) {
+            Path& path = group.emplace_back();
+            path.point = points[number];
+            path.targets.emplace_back(path.point.U, number);
+            path.first_guesses.assign(guesses.data() + number * u, guesses.data() + (number + 1) * u);
         }
         PathGroup(problem, std::move(group), sink).run();
     }

@@ -9,4 +9,8 @@ namespace tsvm {
 // in U share one path; several paths share the vector lanes.
 void fit_multiswitch(const Problem& problem, const std::vector<TsvmPoint>& points, const FitSink& sink);
 
+// The same local search from given labels: `guesses` holds those of the unlabelled rows for each point.
+void fit_restarts(const Problem& problem, const std::vector<TsvmPoint>& points, const std::vector<int8_t>& guesses,
+                  const FitSink& sink);
+
 }  // namespace tsvm

@@ -8,16 +8,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .data.load import load_data as load_data
+    from .documents.fitting import fit as fit
+    from .documents.predicting import predict as predict
+    from .documents.suggesting import suggest as suggest
     from .errors import HarnessError as HarnessError
     from .errors import InputError as InputError
     from .errors import SolverError as SolverError
     from .estimators.auto import AutoS3VM as AutoS3VM
     from .estimators.named import QNS3VM as QNS3VM
+    from .estimators.named import S4VM as S4VM
     from .estimators.named import LibLinear as LibLinear
     from .estimators.named import ManifoldSVM as ManifoldSVM
     from .estimators.named import SVMlight as SVMlight
     from .estimators.named import SvmLin as SvmLin
     from .estimators.named import UniverSVM as UniverSVM
+    from .estimators.named import WellSVM as WellSVM
     from .estimators.splitter import LabelledKFold as LabelledKFold
     from .experiments.baselines import baseline as baseline
     from .experiments.grid import grid_search as grid_search
@@ -39,20 +44,25 @@ _HOMES = {
     "ManifoldSVM": "estimators.named",
     "Model": "model.model",
     "QNS3VM": "estimators.named",
+    "S4VM": "estimators.named",
     "SVMlight": "estimators.named",
     "SolverError": "errors",
     "SvmLin": "estimators.named",
     "UniverSVM": "estimators.named",
+    "WellSVM": "estimators.named",
     "baseline": "experiments.baselines",
     "best_tuning": "experiments.stored_runs",
     "build_solver": "solvers.catalogue",
+    "fit": "documents.fitting",
     "grid_search": "experiments.grid",
     "list_solvers": "solvers.catalogue",
     "load_data": "data.load",
     "load_model": "model.model",
     "make_split": "experiments.splits",
     "open_run": "experiments.stored_runs",
+    "predict": "documents.predicting",
     "study": "experiments.studies",
+    "suggest": "documents.suggesting",
 }
 __all__ = list(_HOMES)
 

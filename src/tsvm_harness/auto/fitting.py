@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..data.marker import against_rest
+from ..errors import InputError
 from ..model.model import Model, winning_classes
 from ..model.transforms import Transform
 from ..problem import Array, LinearModel, Problem, as_matrix
@@ -25,6 +26,7 @@ from .student import learn, margins
 from .teacher import Teacher, teach
 from .views import make_views
 
+MAX_WEIGHTS = 2**28
 MOST_UNLABELLED = 20_000  # the neighbour search takes time with the square of the rows
 
 
@@ -91,6 +93,10 @@ def fit_auto(
         X = transform.apply(X)
     X, rng, notes = as_matrix(X), np.random.default_rng([seed, 3]), []
 
+    if len(classes) * X.shape[1] > MAX_WEIGHTS:
+        raise InputError(
+            f"{len(classes):,} classes × {X.shape[1]:,} features is above the limit of {MAX_WEIGHTS:,} weights"
+        )
     rows = np.arange(len(codes))
     if (unlabelled := int(np.sum(codes < 0))) > MOST_UNLABELLED:
         rows = np.delete(rows, rng.permutation(rows[codes < 0])[MOST_UNLABELLED:])
@@ -120,8 +126,7 @@ def fit_auto(
         )
 
     fit = _search(task, given, as_model, seed, executor or LocalExecutor(1), quiet)
-    scores = X @ fit.model.weights.T + fit.model.intercepts
-    if np.ptp(winning_classes(scores[:, 0] if len(classes) == 2 else scores)) == 0:
+    if np.ptp(winning_classes(fit.model.scores_of(X))) == 0:
         notes.append("The model predicts one class for every row.")
     return replace(fit, notes=notes)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from . import experiments, solvers, study
+from . import documents, experiments, solvers, study
 from .output import route_messages
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -28,7 +28,16 @@ def harness(
     route_messages()
 
 
-for command in (experiments.grid, experiments.select, experiments.baseline, experiments.split, study.study):
+for command in (
+    documents.fit,
+    documents.predict,
+    documents.suggest,
+    experiments.grid,
+    experiments.select,
+    experiments.baseline,
+    experiments.split,
+    study.study,
+):
     app.command()(command)
 
 app.add_typer(solvers.app, name="solvers")

@@ -58,6 +58,7 @@ def grid(
     out: Annotated[str | None, Option(metavar="DIR", help="The run folder.  [default: under runs/]")] = None,
     seed: flag.Seed = 0,
     jobs: flag.Jobs = None,
+    scheduler: flag.Scheduler = None,
     quiet: flag.Quiet = False,
     json: flag.Json = False,
 ) -> None:
@@ -88,6 +89,7 @@ def grid(
         timeout=timeout,
         seed=seed,
         jobs=jobs,
+        scheduler=scheduler,
         quiet=quiet,
         out=out,
         runs="runs",
@@ -106,6 +108,7 @@ def select(
     test_labels: Annotated[str | None, Option(metavar="FILE", help="The labels of a --test examples file.")] = None,
     seed: Annotated[int | None, Option(help="The run's own seed; no other is possible.")] = None,
     jobs: flag.Jobs = None,
+    scheduler: flag.Scheduler = None,
     quiet: flag.Quiet = False,
     json: flag.Json = False,
 ) -> None:
@@ -115,7 +118,16 @@ def select(
 
     rule_options(select, fof_max, metric)
     runs = [
-        open_run(folder, data=data, labels=labels, test=test, test_labels=test_labels, jobs=jobs, quiet=quiet)
+        open_run(
+            folder,
+            data=data,
+            labels=labels,
+            test=test,
+            test_labels=test_labels,
+            jobs=jobs,
+            scheduler=scheduler,
+            quiet=quiet,
+        )
         for folder in run_dirs
     ]
     if seed not in (None, runs[0].seed):

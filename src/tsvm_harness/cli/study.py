@@ -32,6 +32,7 @@ def study(
     out: Annotated[str | None, Option(metavar="DIR", help="The study's folder.  [default: under runs/]")] = None,
     seed: flag.Seed = 0,
     jobs: flag.Jobs = None,
+    scheduler: flag.Scheduler = None,
     quiet: flag.Quiet = False,
     json: flag.Json = False,
 ) -> None:
@@ -54,6 +55,7 @@ def study(
         balanced=balanced,
         seed=seed,
         jobs=jobs,
+        scheduler=scheduler,
         quiet=quiet,
         out=out,
         runs="runs",

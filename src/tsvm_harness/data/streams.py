@@ -20,7 +20,7 @@ MAX_LINE_BYTES = 1 << 26
 MAX_UNPACKED_BYTES = 1 << 34
 COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz")
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ\x00": lzma.open}
-_BLOCK_BYTES = 1 << 24
+BLOCK_BYTES = 1 << 24
 _begun: dict[str, Future[Iterator[tuple[bytes, int]]]] = {}
 
 
@@ -63,21 +63,21 @@ def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
 def read_meanwhile(path: PathLike) -> None:
     """Unpacks the first blocks of a file in another thread, for the next ``line_blocks`` of that path."""
     if Path(path).is_file():
-        blocks = _line_blocks(path)
+        blocks = _line_blocks(path, BLOCK_BYTES)
         _begun[str(path)] = ThreadPoolExecutor(1).submit(lambda: chain(list(islice(blocks, 3)), blocks))
 
 
-def line_blocks(path: PathLike) -> Iterator[tuple[bytes, int]]:
+def line_blocks(path: PathLike, size: int = BLOCK_BYTES) -> Iterator[tuple[bytes, int]]:
     """Blocks of whole lines in an ASCII-compatible encoding, each with the number of its first line."""
-    return _begun.pop(str(path)).result() if str(path) in _begun else _line_blocks(path)
+    return _begun.pop(str(path)).result() if str(path) in _begun else _line_blocks(path, size)
 
 
-def _line_blocks(path: PathLike) -> Iterator[tuple[bytes, int]]:
+def _line_blocks(path: PathLike, size: int) -> Iterator[tuple[bytes, int]]:
     with open_bytes(path) as file:
         is_utf16 = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         source = codecs.EncodedFile(file, "utf-8", "utf-16", "replace") if is_utf16 else file
         line, rest = 1, b""
-        while block := source.read(_BLOCK_BYTES):
+        while block := source.read(size):
             rest += block
             # A last CR may be half of a CRLF.
             end = (rest.rfind(b"\n") + 1) or (rest.rfind(b"\r", 0, -1) + 1)

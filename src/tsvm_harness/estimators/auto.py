@@ -1,5 +1,6 @@
 """The estimator that searches and selects by itself."""
 
+from contextlib import closing
 from typing import Any, Self
 
 import numpy as np
@@ -37,10 +38,12 @@ class AutoS3VM(PartlyLabelledClassifier):
         self.share, self.n_jobs, self.verbose = share, n_jobs, verbose
         self.random_state, self.unlabeled = random_state, unlabeled
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, *, client: Any = None) -> Self:
+        """With a Dask ``client``, the search runs on its cluster."""
         X, codes = self._checked_training_data(X, y)
-        seed, executor = seed_from(self.random_state), make_executor(self.n_jobs)
-        fit = fit_auto(X, codes, self.classes_, share=self.share, seed=seed, executor=executor, quiet=not self.verbose)
+        seed, quiet = seed_from(self.random_state), not self.verbose
+        with closing(make_executor(self.n_jobs, client=client)) as executor:
+            fit = fit_auto(X, codes, self.classes_, share=self.share, seed=seed, executor=executor, quiet=quiet)
         for note in fit.notes:
             warn(note)
         self.model_, self.statement_, self.supervised_, self.notes_ = (

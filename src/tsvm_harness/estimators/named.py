@@ -149,3 +149,52 @@ class ManifoldSVM(SolverEstimator):
 
     def _point(self) -> dict[str, Any]:
         return {"gamma_A": self.gamma_A, "gamma_I": self.gamma_I, "k": self.k, "sigma": self.sigma}
+
+
+class S4VM(SolverEstimator):
+    """Li and Zhou's safe S3VM. ``W`` and ``U`` are SvmLin's; ``T`` separators are kept of ``restarts``, and a row
+    lost against the supervised SVM counts ``lam`` times a row gained. ``transduction_`` has the safe labels."""
+
+    def __init__(
+        self,
+        W: float = 1e-3,
+        U: float = 1.0,
+        R: Share = None,
+        *,
+        T: int = 10,
+        restarts: int = 32,
+        lam: float = 3.0,
+        random_state: Any = 0,
+        unlabeled: Any = "auto",
+    ) -> None:
+        self.W, self.U, self.R, self.T, self.restarts, self.lam = W, U, R, T, restarts, lam
+        self.random_state, self.unlabeled = random_state, unlabeled
+
+    def _solver(self) -> Solver:
+        return make_solver("s4vm")
+
+    def _point(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("W", "U", "T", "restarts", "lam")}
+
+
+class WellSVM(SolverEstimator):
+    """The convex relaxation of Li, Tsang, Kwok and Zhou. ``W`` and ``U`` are SvmLin's; ``T`` caps the label vectors."""
+
+    def __init__(
+        self,
+        W: float = 1e-3,
+        U: float = 1.0,
+        R: Share = None,
+        *,
+        T: int = 16,
+        random_state: Any = 0,
+        unlabeled: Any = "auto",
+    ) -> None:
+        self.W, self.U, self.R, self.T = W, U, R, T
+        self.random_state, self.unlabeled = random_state, unlabeled
+
+    def _solver(self) -> Solver:
+        return make_solver("wellsvm")
+
+    def _point(self) -> dict[str, Any]:
+        return {"W": self.W, "U": self.U, "T": self.T}

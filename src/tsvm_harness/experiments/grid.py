@@ -1,9 +1,8 @@
 """``grid_search``: hide labels, search a grid, select without peeking, and only then score."""
 
-import hashlib
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,9 +10,8 @@ from typing import Any, TypeAlias
 from ..data.dataset import Dataset
 from ..data.load import Data, Marker, load_data, read_file
 from ..errors import InputError
-from ..native.location import user_binary
 from ..problem import checksum
-from ..search.executors import LocalExecutor
+from ..search.executors import make_executor
 from ..search.grids import blend_grid
 from ..search.run_folder import claimed, fingerprint, read_manifest
 from ..search.search import Search
@@ -26,7 +24,6 @@ from ..solvers.contract import (
     SHARE,
     Grid,
     Settings,
-    Solver,
     points_of,
     warn_unless_unit_rows,
 )
@@ -65,6 +62,8 @@ def grid_search(
     timeout: float = DEFAULT_TIMEOUT,
     seed: int = 0,
     jobs: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
     quiet: bool = False,
     out: PathLike | None = None,
     runs: PathLike | None = None,
@@ -80,55 +79,58 @@ def grid_search(
     options = rule_options(select, fof_max, metric)
     share = None if share is None else SHARE.checked("share", share)
     settings = Settings(valid_seed(seed), POSITIVE.checked("timeout", timeout))
-    executor = LocalExecutor(jobs)
-    program_name = str(program.program())
+    executor = make_executor(jobs, scheduler, client)
     if test is None and test_labels is not None:
         raise InputError("--test-labels goes with --test")
-    if executor.jobs > 1:  # reading the data leaves the other cores idle
+    if jobs != 1 and scheduler is None and client is None:  # reading the data leaves the other cores idle
         import_meanwhile("sklearn.svm", *([REPORT_MODULE] if out or runs else []))
 
-    dataset = load_data(
-        split.data if data is None and isinstance(split, Split) else data, labels=labels, unlabeled=unlabeled
-    )
-    test_set = None if test is None else read_file(test, test_labels, unlabeled, like=dataset)
-    chosen_split = _choose_split(dataset, split, l, seed, stratify, test_set)
-    trial = Trial.of(chosen_split, test_set)
-    warn_unless_unit_rows(trial.problem)
-    class_share = cache(partial(find_share, trial.problem, seed, share))
-    defaults: list[Callable[[], Grid]] = [
-        lambda: program.default_grid(share or trial.problem.labelled_share) | given,
-        lambda: blend_grid(program, trial.problem, class_share()) | given,
-    ]
-    grid = _grid_for(out, *(defaults[::-1] if select == "blend" else defaults))
-
-    identity = _identity(chosen_split, test_set, trial, program, grid, seed)
-    stem = re.sub(r"[^\w.-]+", "_", f"{dataset.name[:60]}-{solver}-l{len(chosen_split.labelled)}")
-    folder = Path(out) if out is not None else None if runs is None else Path(runs, f"{stem}-{fingerprint(identity)}")
-    description = {
-        "data": {"name": dataset.name, "generated": dataset.generated, "source": dataset.source},
-        "test": test_set and test_set.source,
-        "program": program_name,
-        "binary": binary and str(user_binary(str(binary))),
-        "timeout": settings.timeout,
-        "share": share,
-    }
-    with claimed(folder, "run", identity, description) if folder else nullcontext():
-        if folder:
-            chosen_split.save(folder / "split.txt")
-        store = FolderStore(folder) if folder else MemoryStore()
-        search = Search(
-            trial.problem,
-            program,
-            points_of(grid),
-            settings,
-            executor,
-            store,
-            trial.truth,
-            quiet,
-            retry_failures=True,
+    with closing(executor):
+        program_name, binary_path, binary_checksum = executor.ask(program.identify)
+        dataset = load_data(
+            split.data if data is None and isinstance(split, Split) else data, labels=labels, unlabeled=unlabeled
         )
-        result = GridResult(chosen_split, trial, search, class_share, folder)
-        result.finish(select, options)
+        test_set = None if test is None else read_file(test, test_labels, unlabeled, like=dataset)
+        chosen_split = _choose_split(dataset, split, l, seed, stratify, test_set)
+        trial = Trial.of(chosen_split, test_set)
+        warn_unless_unit_rows(trial.problem)
+        class_share = cache(partial(find_share, trial.problem, seed, share))
+        defaults: list[Callable[[], Grid]] = [
+            lambda: program.default_grid(share or trial.problem.labelled_share) | given,
+            lambda: blend_grid(program, trial.problem, class_share()) | given,
+        ]
+        grid = _grid_for(out, *(defaults[::-1] if select == "blend" else defaults))
+
+        identity = _identity(chosen_split, test_set, trial, solver, binary_checksum, grid, seed)
+        stem = re.sub(r"[^\w.-]+", "_", f"{dataset.name[:60]}-{solver}-l{len(chosen_split.labelled)}")
+        folder = (
+            Path(out) if out is not None else None if runs is None else Path(runs, f"{stem}-{fingerprint(identity)}")
+        )
+        description = {
+            "data": {"name": dataset.name, "generated": dataset.generated, "source": dataset.source},
+            "test": test_set and test_set.source,
+            "program": program_name,
+            "binary": binary_path,
+            "timeout": settings.timeout,
+            "share": share,
+        }
+        with claimed(folder, "run", identity, description) if folder else nullcontext():
+            if folder:
+                chosen_split.save(folder / "split.txt")
+            store = FolderStore(folder) if folder else MemoryStore()
+            search = Search(
+                trial.problem,
+                program,
+                points_of(grid),
+                settings,
+                executor,
+                store,
+                trial.truth,
+                quiet,
+                retry_failures=True,
+            )
+            result = GridResult(chosen_split, trial, search, class_share, folder)
+            result.finish(select, options)
     return result
 
 
@@ -171,14 +173,14 @@ def _choose_split(
 
 
 def _identity(
-    split: Split, test: Dataset | None, trial: Trial, solver: Solver, grid: Grid, seed: int
+    split: Split, test: Dataset | None, trial: Trial, solver: str, binary_checksum: str | None, grid: Grid, seed: int
 ) -> dict[str, Any]:
     return {
         "data_checksum": split.data.checksum,
         "split": checksum(split.roles.astype("S1")),
         "test_data": test and test_checksum(test, trial),
-        "solver": solver.name,
-        "binary": solver.binary and hashlib.sha256(user_binary(solver.binary).read_bytes()).hexdigest(),
+        "solver": solver,
+        "binary": binary_checksum,
         "grid": [[name, values] for name, values in grid.items()],
         "seed": seed,
     }

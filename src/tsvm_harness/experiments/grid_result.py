@@ -1,7 +1,7 @@
 """A finished grid: its table, its selections, and the files of its run folder."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -54,7 +54,7 @@ class GridResult:
     def select(self, rule: str = "entropy", *, fof_max: float | str | None = 0.01, metric: str = "accuracy") -> Model:
         """Applies a rule, fitting only what is not stored yet, and updates the run folder."""
         options = rule_options(rule, fof_max, metric)
-        with locked(self.run_dir) if self.run_dir else nullcontext():
+        with closing(self._search.executor), locked(self.run_dir) if self.run_dir else nullcontext():
             self.finish(rule, options)
         return self.model
 

@@ -33,6 +33,8 @@ def open_run(
     test: PathLike | None = None,
     test_labels: PathLike | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
     quiet: bool = False,
 ) -> GridResult:
     """The result in a run folder, ready for ``select``. ``data`` and ``test`` find files that have moved."""
@@ -59,7 +61,7 @@ def open_run(
     trial = Trial.of(split, test_set)
     if test_set and test_checksum(test_set, trial) != checksums[1]:
         raise InputError(f"{folder}: {test_set.name} is not the test data of this run; name the right file with --test")
-    executor = make_executor(jobs)
+    executor = make_executor(jobs, scheduler, client)
     search = Search(trial.problem, solver, points, settings, executor, FolderStore(folder), trial.truth, quiet)
     share = partial(find_share, trial.problem, settings.seed, manifest.get("share"))
     return GridResult(split, trial, search, share, folder)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
@@ -65,6 +65,8 @@ def study(
     balanced: bool = False,
     seed: int = 0,
     jobs: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
     quiet: bool = False,
     out: PathLike | None = None,
     runs: PathLike | None = None,
@@ -76,7 +78,7 @@ def study(
     plan = _plan(l, u, metric, solvers, rules)
     plan |= {"draw": "balanced" if balanced else "stratified" if stratify else "random", "seed": valid_seed(seed)}
     numbers = range(whole_number("trials", trials, 1, min(MAX_SEED - seed + 1, 100_000)))
-    executor = make_executor(jobs)
+    executor = make_executor(jobs, scheduler, client)
     datasets = _datasets(data, labels, unlabeled)
     work = [job for position, dataset in enumerate(datasets) for job in _jobs(position, dataset, plan, numbers)]
 
@@ -86,8 +88,10 @@ def study(
         Path(out) if out is not None else None if runs is None else Path(runs, f"study-{kind}-{fingerprint(identity)}")
     )
     facts = {"study": kind, "data": [dataset.title for dataset in datasets], "trials": trials}
-    facts["programs"] = {name: str(make_solver(name).program()) for name in plan["solvers"]}
-    with claimed(folder, "study", identity, facts) if folder else nullcontext():
+    with closing(executor), ExitStack() as stack:
+        facts["programs"] = {name: str(executor.ask(make_solver(name).program)) for name in plan["solvers"]}
+        if folder:
+            stack.enter_context(claimed(folder, "study", identity, facts))
         table = pd.DataFrame(_run(work, executor, folder, quiet), columns=_COLUMNS + _EXTRA_COLUMNS)
         table = table.astype(dict.fromkeys(["tuning", "transductive", "test", "low", "high", "seconds"], float))
         setting, reference = (["l"], BASELINE) if plan["rules"] else (["metric", "l", "u"], _SVM)
@@ -120,7 +124,7 @@ def _plan(l: Any, u: Any, metric: Any, solvers: Any, rules: Any) -> dict[str, An
     if chosen_rules and len(metrics) > 1:
         raise InputError("--rules takes one --metric, for cv and loo to maximise")
     for name in names:
-        make_solver(name).program()
+        make_solver(name)
     return {
         "l": sorted(whole_number("l", size, 2) for size in listed("l", l, [20, 90] if chosen_rules else [10, 100])),
         "u": sorted(whole_number("u", size, 1) for size in listed("u", u, [] if chosen_rules else [100, 1000])),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
 from ..errors import HarnessError, InputError
 from ..problem import Array, LinearModel, Sparse, as_matrix, with_width
@@ -13,6 +14,7 @@ from .archive import read_arrays, write_arrays
 from .transforms import TRANSFORMS, Transform
 
 FORMAT_VERSION = 1
+_LAYOUT_KEYS = {"kind", "names", "positions", "width", "label_name", "label_position", "marker"}
 
 
 def winning_classes(scores: Array) -> Array:
@@ -33,7 +35,8 @@ class Model:
 
     ``weights`` is classes × features. Two classes have one row, which speaks for ``classes[1]``.
     ``calibration`` turns scores into log-odds; without it there are no probabilities.
-    ``index_base`` is the first feature index of the SVMlight-format file that the model was trained on.
+    ``index_base`` is the first feature index of the SVMlight-format file that the model was trained on, and
+    ``layout`` says which columns of a table it was trained on.
     """
 
     weights: Array = field(repr=False)
@@ -43,6 +46,7 @@ class Model:
     calibration: float | None = None
     index_base: int = 1
     origin: dict[str, Any] = field(default_factory=dict, repr=False)
+    layout: dict[str, Any] | None = field(default=None, repr=False)
 
     @classmethod
     def binary(cls, linear: LinearModel, classes: Array, **rest: Any) -> "Model":
@@ -50,16 +54,27 @@ class Model:
 
     def features(self, X: Any) -> Sparse:
         """The rows as the weights see them."""
+        if hasattr(X, "columns") and self.layout:
+            X = _columns_of(X, self.layout)
+        elif sp.issparse(X) and not (self.layout and self.layout["kind"] == "text"):
+            X = self._with_own_width(X)  # before scaling, so that unknown features have no effect at all
         for transform in self.transforms:
             X = transform.apply(X)
+        return self._with_own_width(X)
+
+    def _with_own_width(self, X: Any) -> Sparse:
         matrix, ignored = with_width(as_matrix(X), self.weights.shape[1])
         if ignored:
             notice(f"ignored {ignored:,} values in columns beyond the model's {self.weights.shape[1]:,}")
         return matrix
 
-    def decision_function(self, X: Any) -> Array:
-        scores: Array = self.features(X) @ self.weights.T + self.intercepts
+    def scores_of(self, features: Sparse) -> Array:
+        scores: Array = features @ self.weights.T + self.intercepts
         return scores[:, 0] if len(self.classes) == 2 else scores
+
+    def decision_function(self, X: Any) -> Array:
+        """X is a list of texts for a model of text, and otherwise a matrix; a DataFrame's columns are found by name."""
+        return self.scores_of(self.features(X))
 
     def predict(self, X: Any) -> Array:
         return self.classes.take(winning_classes(self.decision_function(X)))
@@ -84,9 +99,20 @@ class Model:
             "transforms": [{"kind": step.kind, **step.settings()} for step in self.transforms],
             "calibration": None if self.calibration is None else {"kind": "logistic", "slope": self.calibration},
             "index_base": self.index_base,
+            "layout": self.layout,
             "origin": self.origin,
         }
         write_arrays(path, {"header": np.frombuffer(to_json(header).encode(), np.uint8), **arrays}, compress=True)
+
+
+def _columns_of(frame: Any, layout: dict[str, Any]) -> Any:
+    if layout["names"] and set(layout["names"]) <= set(frame.columns):
+        frame = frame[layout["names"]]
+    elif frame.shape[1] != len(layout["positions"]):
+        raise InputError(f"this model takes the columns {layout['names'] or layout['positions']}")
+    if layout["kind"] == "text":
+        return ["\n".join(map(str, row)) for row in frame.astype(object).fillna("").itertuples(index=False)]
+    return frame
 
 
 def load_model(path: PathLike) -> Model:
@@ -111,6 +137,10 @@ def _assemble(header: dict[str, Any], arrays: dict[str, Array]) -> Model:
         raise ValueError("shapes differ")
     if not (np.isfinite(weights).all() and np.isfinite(intercepts).all()):
         raise ValueError("not finite")
+    if not all(step.fits(weights.shape[1]) for step in transforms) or classes.ndim != 1:
+        raise ValueError("widths differ")
+    if (layout := header["layout"]) is not None and not set(layout) >= _LAYOUT_KEYS:
+        raise ValueError("layout")
     slope = float(header["calibration"]["slope"]) if header["calibration"] else None
     return Model(
         weights,
@@ -120,4 +150,5 @@ def _assemble(header: dict[str, Any], arrays: dict[str, Array]) -> Model:
         slope,
         int(header["index_base"]),
         dict(header["origin"]),
+        layout,
     )

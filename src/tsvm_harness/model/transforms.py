@@ -1,6 +1,11 @@
 """Steps from a user's rows to a model's features. A model file stores each as settings and arrays."""
 
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
+from numbers import Number
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,6 +13,10 @@ import scipy.sparse as sp
 
 from ..errors import InputError
 from ..problem import Array, Sparse, as_matrix, csr, row_lengths, with_width
+from .words import terms_of
+
+MAX_TERMS = 1_000_000
+_SMALL_COLLECTION = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +25,10 @@ class Transform:
 
     def apply(self, rows: Any) -> Sparse:
         raise NotImplementedError
+
+    def fits(self, width: int) -> bool:
+        """Whether this step, as read from a file, can feed a model of that many features."""
+        return all(part.shape == (width,) and part.dtype.kind == "f" for part in self.arrays().values())
 
     def arrays(self) -> dict[str, Array]:
         return {name: value for name, value in self._fields().items() if isinstance(value, np.ndarray)}
@@ -40,6 +53,60 @@ class UnitRows(Transform):
             X.indptr,
             X.shape,
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Terms(Transform):
+    """Texts to counts of terms. ``vocabulary`` holds the terms in UTF-8, one a line."""
+
+    kind = "terms"
+    vocabulary: Array
+
+    @classmethod
+    def fitted(cls, texts: Sequence[str]) -> tuple["Terms", Sparse]:
+        """Also returns the counts. Beyond a small collection, a term has to occur in two texts."""
+        documents = Counter(term for text in texts for term in set(terms_of(text)))
+        least = 2 if len(texts) >= _SMALL_COLLECTION else 1
+        ranked = sorted((-count, term) for term, count in documents.items() if count >= least)
+        terms = cls(np.frombuffer("\n".join(term for _, term in ranked[:MAX_TERMS]).encode(), np.uint8))
+        return terms, terms.apply(texts)
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return self.vocabulary.tobytes().decode().split("\n")
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {term: column for column, term in enumerate(self.terms)}
+
+    def fits(self, width: int) -> bool:
+        return len(self.terms) == width
+
+    def apply(self, rows: Any) -> Sparse:
+        if isinstance(rows, str | bytes) or sp.issparse(rows) or getattr(rows, "ndim", 1) != 1:
+            raise InputError("this model takes a list of texts")
+        return self.counted(terms_of(_as_text(row)) for row in rows)
+
+    def counted(self, documents: Iterable[list[str]]) -> Sparse:
+        known, columns, starts = self._columns, array("i"), [0]
+        for terms in documents:
+            columns.extend([known[term] for term in terms if term in known])
+            starts.append(len(columns))
+        counts = csr(
+            np.ones(len(columns), np.float32), np.array(columns), np.array(starts), (len(starts) - 1, len(known))
+        )
+        counts.sum_duplicates()
+        return counts
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None or str(value) in ("nan", "<NA>"):
+        return ""
+    if not isinstance(value, Number):
+        raise InputError(f"this model takes a list of texts, and one item is of type {type(value).__name__}")
+    return str(value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +138,7 @@ class Standardise(Transform):
     @classmethod
     def fitted(cls, rows: Any) -> "Standardise":
         values = np.asarray(rows, np.float64)
+        values = np.where(np.isnan(values).all(axis=0), 0, values)
         centres, deviations = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
         varies = deviations > 1e-12 * np.abs(centres)
         return cls(centres, np.where(varies, deviations, np.inf) * np.sqrt(max(varies.sum(), 1)))
@@ -86,4 +154,4 @@ class Standardise(Transform):
         return as_matrix(np.where(np.isnan(scaled), 0, scaled))
 
 
-TRANSFORMS: dict[str, type[Transform]] = {step.kind: step for step in (UnitRows, TermWeights, Standardise)}
+TRANSFORMS: dict[str, type[Transform]] = {step.kind: step for step in (UnitRows, Terms, TermWeights, Standardise)}

@@ -45,18 +45,42 @@ def _write(path: Path, *arrays: Array) -> None:
             file.write(np.ascontiguousarray(array).data)
 
 
-def _matrix_file(X: Sparse) -> Scratch:
-    scratch = Scratch()
-    header = np.array([*X.shape, X.nnz], np.int64)
-    _write(scratch.path / "matrix", header, X.indptr.astype(np.int64), np.asarray(X.indices, np.int32), X.data)
-    return scratch
+def matrix_file(problem: Problem) -> Path:
+    """Written once; every engine process maps this one file."""
+
+    def write() -> Scratch:
+        scratch, X = Scratch(), problem.X
+        header = np.array([*X.shape, X.nnz], np.int64)
+        _write(scratch.path / "matrix", header, X.indptr.astype(np.int64), np.asarray(X.indices, np.int32), X.data)
+        return scratch
+
+    return problem.memo.get("engine matrix", write).path / "matrix"
+
+
+def mix_in_engine(
+    problem: Problem, vectors: Array, start: Array, seed: int, timeout: float
+) -> tuple[bool, Array, Array]:
+    """Whether it converged, the shares and the dual variables. mixture_command.cpp describes ``start``."""
+    with Scratch() as folder:
+        _write(folder / "vectors", vectors)
+        _write(folder / "start", start)
+        run_program(
+            engine_path(), ["--mixture", matrix_file(problem), "vectors", "start", "out", seed], folder, timeout
+        )
+        converged, shares, alpha = np.split(np.fromfile(folder / "out"), [1, 1 + len(vectors)])
+    return bool(converged[0]), shares, alpha
 
 
 def fit_in_engine(
-    method: str, problem: Problem, points: Sequence[Sequence[float]], seed: int, timeout: float | None
+    method: str,
+    problem: Problem,
+    points: Sequence[Sequence[float]],
+    seed: int,
+    timeout: float | None,
+    guesses: Array | None = None,
 ) -> list[Fit]:
-    """One process for all ``points``. Every process maps the same file of the matrix."""
-    matrix = problem.memo.get("engine matrix", lambda: _matrix_file(problem.X)).path / "matrix"
+    """One process for all ``points``. ``guesses`` are each point's first labels, for the method ``restarts``."""
+    matrix = matrix_file(problem)
     record = np.dtype(
         [
             ("point", np.int64),
@@ -70,6 +94,8 @@ def fit_in_engine(
     with Scratch() as folder:
         _write(folder / "labels", problem.y.astype(np.int8))
         _write(folder / "points", np.array(points, np.float64))
+        if guesses is not None:
+            _write(folder / "guesses", guesses.astype(np.int8))
         run_program(engine_path(), ["--batch", method, matrix, "labels", "points", "fits", seed], folder, timeout)
         records = np.fromfile(folder / "fits", record)
     return [

@@ -1,6 +1,7 @@
 """The figures of a result as text, alike for the terminal and for HTML."""
 
 import math
+import re
 from typing import Any
 
 import pandas as pd
@@ -28,8 +29,14 @@ def table_rows(table: pd.DataFrame) -> Rows:
     return [names, *(tuple(map(cell, names, row)) for row in table.itertuples(index=False))]
 
 
+def printable(text: str) -> str:
+    """A user's text cannot move the cursor or recolour the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
 def aligned(rows: Rows, left: int = 1) -> str:
     """The first ``left`` columns align to the left, the others to the right."""
+    rows = [tuple(map(printable, row)) for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
         "  ".join((text.ljust if k < left else text.rjust)(widths[k]) for k, text in enumerate(row)).rstrip()

@@ -6,10 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
-from typing import TypeVar
+from importlib.util import find_spec
+from typing import Any, TypeVar
 
+from ..errors import InputError
 from ..support.cancellation import raise_if_cancelled, stop_signal
 from ..support.checks import whole_number
+from ..support.imports import slow_import
 
 T = TypeVar("T")
 
@@ -19,10 +22,12 @@ class Executor(ABC):
     def run(self, tasks: Sequence["partial[T]"], receive: Callable[[int, T], None]) -> None:
         """Calls ``receive(position, result)`` in the calling thread as each task finishes."""
 
-    def gather(self, tasks: Sequence["partial[T]"]) -> list[T]:
-        results: dict[int, T] = {}
-        self.run(tasks, results.__setitem__)
-        return [results[position] for position in range(len(tasks))]
+    def ask(self, question: Callable[[], T]) -> T:
+        """Calls ``question`` on every machine that runs tasks, and returns one answer unless any raises."""
+        return question()
+
+    def close(self) -> None:  # noqa: B027
+        """Frees what earlier runs hold. The executor stays usable."""
 
 
 def usable_cores() -> int:
@@ -60,5 +65,15 @@ class LocalExecutor(Executor):
                 pool.shutdown(cancel_futures=True)
 
 
-def make_executor(jobs: int | None) -> Executor:
-    return LocalExecutor(jobs)
+def make_executor(jobs: int | None, scheduler: str | None = None, client: Any = None) -> Executor:
+    local = LocalExecutor(jobs)
+    if scheduler is None and client is None:
+        return local
+    if scheduler is not None and client is not None:
+        raise InputError("give a scheduler's address or a client, not both")
+    if find_spec("distributed") is None:
+        raise InputError("a cluster needs Dask: install tsvm-harness with its extra, as in pip install '.[dask]'")
+    if not (scheduler or hasattr(client, "register_plugin")):
+        raise InputError("scheduler takes an address, and client a dask.distributed.Client")
+    cluster: Executor = slow_import(f"{__package__}.cluster").ClusterExecutor(scheduler, client)
+    return cluster

@@ -1,5 +1,6 @@
 """What every solver provides."""
 
+import hashlib
 import itertools
 import math
 import time
@@ -11,6 +12,7 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 
 from ..errors import InputError, SolverError
+from ..native.location import user_binary
 from ..problem import Array, Fit, Problem, row_lengths
 from ..support.cancellation import raise_if_cancelled
 from ..support.checks import as_list
@@ -78,6 +80,14 @@ class Solver(ABC):
     def program(self) -> Program:
         """The program that makes the results here; raises InputError if it is missing."""
         return self.usual_program()
+
+    def identify(self) -> tuple[str, str | None, str | None]:
+        """The program's name and, for a user's own, its path and SHA-256."""
+        name = str(self.program())
+        if self.binary is None:
+            return name, None, None
+        path = user_binary(self.binary)
+        return name, str(path), hashlib.sha256(path.read_bytes()).hexdigest()
 
     @abstractmethod
     def default_grid(self, share: float) -> Grid:

@@ -6,10 +6,12 @@ from .contract import Solver
 from .liblinear import LibLinear
 from .manifold import Manifold
 from .qns3vm import QuasiNewton
+from .s4vm import SafeSvm
 from .svm import SupervisedSvm
 from .svmlight import SvmLight
 from .svmlin import Annealing, MultiSwitch
 from .universvm import Cccp
+from .wellsvm import WellSvm
 
 SOLVERS: dict[str, type[Solver]] = {
     solver.name: solver
@@ -22,6 +24,8 @@ SOLVERS: dict[str, type[Solver]] = {
         QuasiNewton,
         Manifold,
         SupervisedSvm,
+        SafeSvm,
+        WellSvm,
     )
 }
 

@@ -43,6 +43,11 @@ def tsvm_objective(problem: Problem, point: Point, model: LinearModel) -> float:
     return float(point["W"] * norm + losses[problem.labelled].mean() + point["U"] * guessed) / 2
 
 
+def supervised_in_engine(problem: Problem, point: Point, settings: Settings) -> Fit:
+    """The objective's minimum at U = 0."""
+    return fit_in_engine("multiswitch", problem, [[point["W"], 0, point["R"], 0]], settings.seed, settings.timeout)[0]
+
+
 def parse_weights(text: str, highest_index: int, width: int) -> LinearModel:
     """SvmLin writes weights up to the highest index that it saw, and then the bias."""
     numbers = finite_numbers(text.split(), highest_index + 1, "weights")

@@ -1,0 +1,54 @@
+#include <chrono>
+#include <cstdio>
+
+#include "commands.h"
+#include "dual_svm.h"
+#include "errors.h"
+
+namespace tsvm {
+namespace {
+
+template <class Pass>
+void print_rate(const char* name, const Matrix& x, Pass pass) {
+    std::vector<double> seconds;
+    for (uint64_t round = 0; round < 31; ++round) {
+        const auto started = std::chrono::steady_clock::now();
+        pass(round);
+        seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
+    }
+    std::sort(seconds.begin(), seconds.end());
+    std::printf("%s\t%.4g\n", name, static_cast<double>(x.start[x.rows]) / seconds[seconds.size() / 2]);
+}
+
+}  // namespace
+
+int run_rates(const Arguments& arguments) {
+    if (arguments.size() != 2) throw InputError("usage: --rates MATRIX LABELS");
+    const MappedFile matrix_file(arguments[0]), labels(arguments[1]);
+    const Matrix x = view_matrix(matrix_file);
+    if (labels.size() != x.rows) throw InputError("the labels do not match the matrix");
+    const Problem problem(x, labels.items<int8_t>(), 0);
+    [[maybe_unused]] volatile uint32_t kept;  // or the compiler would drop the read
+    print_rate("bare read", x, [&](uint64_t) {
+        uint32_t sum = 0;
+        for (int64_t k = 0; k < x.start[x.rows]; ++k) {
+            uint32_t value;
+            std::memcpy(&value, x.value + k, sizeof value);
+            sum += value ^ static_cast<uint32_t>(x.column[k]);
+        }
+        kept = sum;
+    });
+
+    DualSvm svm(problem);
+    const std::vector<double> f = scores(x, supervised_fit(problem, {1e-3, 0, 0.5, 0}).model);
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+        const TsvmPoint point{1e-3, 1, 0.4 + 0.01 * static_cast<double>(lane), 0};
+        svm.set_guesses(lane, top_share(problem, f, point.R));
+        svm.set_costs(lane, point);
+    }
+    print_rate("sweep", x, [&](uint64_t round) { svm.sweep(first_lanes(kLanes), 0, round); });
+    print_rate("products alone", x, [&](uint64_t) { svm.refresh_scores(first_lanes(kLanes)); });
+    return 0;
+}
+
+}  // namespace tsvm

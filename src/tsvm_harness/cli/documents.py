@@ -1,0 +1,147 @@
+"""The commands for a user's own files: fit, predict and suggest."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from . import options as flag
+from .output import show
+
+File = Annotated[str, Argument(metavar="FILE", help="CSV, TSV, JSON Lines, xlsx, SVMlight format or SvmLin examples.")]
+ModelFile = Annotated[str, Argument(metavar="MODEL", help="From harness fit or harness grid.")]
+Text = Annotated[
+    list[str] | None, Option(metavar="COL", help="The text column: a name, or a position from 1. Repeatable.")
+]
+Numeric = Annotated[list[str] | None, Option(metavar="COL,COL", help="Numeric columns, in place of text.")]
+Label = Annotated[str | None, Option(metavar="COL", help="The label column; an empty cell is unlabelled.")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="Such as cp1250.  [default: found from the file]")]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
+Header = Annotated[bool | None, Option("--header/--no-header", help="Whether the table has a row of names.")]
+Decimal = Annotated[str | None, Option(metavar=".|,", help="The decimal mark, where numbers do not show it.")]
+Unused = Annotated[int | None, Option(hidden=True)]  # scripts may pass --seed and --jobs to every command
+
+
+def _shares(given: list[str] | None) -> Any:
+    if not given:
+        return None
+    pairs = [share.rpartition("=") for share in given]
+    return {name: value for name, _, value in pairs} if all(equals for _, equals, _ in pairs) else given
+
+
+def fit(
+    file: File,
+    out: Annotated[str, Option(metavar="MODEL", help="Where the model goes.")],
+    report: Annotated[str | None, Option(metavar="HTML", help="Also write the results as a page.")] = None,
+    text: Text = None,
+    numeric: Numeric = None,
+    label: Label = None,
+    labels: flag.Labels = None,
+    unlabeled: flag.Unlabeled = "auto",
+    share: Annotated[list[str] | None, Option(metavar="CLASS=X", help="A class's known share; repeatable.")] = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    seed: flag.Seed = 0,
+    jobs: flag.Jobs = None,
+    scheduler: flag.Scheduler = None,
+    quiet: flag.Quiet = False,
+    json: flag.Json = False,
+) -> None:
+    """Make the best model that we can from a partly labelled file."""
+    from ..documents import fitting
+    from ..report.fit_report import class_rows, fit_accuracies, fit_facts
+    from ..report.wording import aligned
+    from ..support.messages import warn
+
+    summary = fitting.fit(
+        file,
+        labels=labels,
+        text=text,
+        numeric=numeric,
+        label=label,
+        unlabeled=unlabeled,
+        share=_shares(share),
+        encoding=encoding,
+        sheet=sheet,
+        header=header,
+        decimal=decimal,
+        seed=seed,
+        jobs=jobs,
+        scheduler=scheduler,
+        quiet=quiet,
+        out=out,
+        report=report,
+    ).summary
+    for note in summary["notes"]:
+        warn(note)
+    accuracies = fit_accuracies(summary)
+    show(
+        json,
+        summary,
+        aligned(fit_facts(summary), left=2),
+        aligned([("Estimated accuracy", "", "90 % interval"), *accuracies]) if accuracies else "",
+        aligned(class_rows(summary), left=3),
+        aligned([("Model", out), *([("Report", report)] if report else [])], left=2),
+    )
+
+
+def predict(
+    model: ModelFile,
+    file: File,
+    out: Annotated[str, Option(metavar="CSV", help="Where the predictions go.")],
+    keep: Annotated[bool, Option("--keep", help="Copy the input's own columns too.")] = False,
+    text: Text = None,
+    numeric: Numeric = None,
+    labels: flag.Labels = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    seed: Unused = None,
+    jobs: Unused = None,
+    quiet: flag.Quiet = False,
+    json: flag.Json = False,
+) -> None:
+    """Write a label, a score and a probability for each row of a file."""
+    from ..documents import predicting
+    from ..report.wording import aligned
+
+    reading: dict[str, Any] = {"encoding": encoding, "sheet": sheet, "header": header, "decimal": decimal}
+    summary = predicting.predict(
+        model, file, out=out, keep=keep, labels=labels, text=text, numeric=numeric, quiet=quiet, **reading
+    )
+    counts: list[tuple[str, ...]] = [(name, f"{count:,}") for name, count in summary["classes"].items()]
+    show(json, summary, aligned([("Class", "Rows"), *counts]), f"Wrote {summary['rows']:,} rows to {out}")
+
+
+def suggest(
+    model: ModelFile,
+    file: File,
+    n: Annotated[int, Option("-n", "--n", help="How many rows.")] = 20,
+    out: Annotated[str | None, Option(metavar="CSV", help="Also write them to a file.")] = None,
+    text: Text = None,
+    numeric: Numeric = None,
+    label: Label = None,
+    labels: flag.Labels = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    seed: Unused = None,
+    jobs: Unused = None,
+    quiet: flag.Quiet = False,
+    json: flag.Json = False,
+) -> None:
+    """List the unlabelled rows most worth labelling next."""
+    from ..documents import suggesting
+    from ..report.wording import aligned, table_rows
+
+    reading: dict[str, Any] = {"encoding": encoding, "sheet": sheet, "header": header, "decimal": decimal}
+    table = suggesting.suggest(
+        model, file, n=n, out=out, labels=labels, text=text, numeric=numeric, label=label, quiet=quiet, **reading
+    )
+    shown = table.drop(columns=["index", "score"]).round({"probability": 2})
+    if "text" in shown:
+        shown["text"] = [" ".join(each.split())[:80] for each in shown["text"]]
+    show(json, {"data": file, "suggestions": table.to_dict("records")}, aligned(table_rows(shown), left=4))

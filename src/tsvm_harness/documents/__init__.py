@@ -1,0 +1,1 @@
+"""A user's own files: fit, predict and suggest."""

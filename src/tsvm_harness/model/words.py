@@ -1,0 +1,34 @@
+"""From a text in any script to its terms. Stored models depend on these rules: change them under a new kind."""
+
+import re
+import unicodedata
+
+import regex
+
+STEM_MARK, NUMBER_MARK = "…", "#"
+
+_STEM_LETTERS = 5
+# Scripts that put no spaces between words; Korean does, but glues particles to them.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_WORD = regex.compile(
+    rf"(?V1)([[{_UNSPACED}]--\p{{P}}]+)|([[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+|[\p{{Sc}}\p{{So}}])"
+)
+_ASCII_WORD = re.compile(r"[a-z0-9]+|\$")
+_DIGITS = re.compile(r"\d+")
+
+
+def split_words(text: str) -> list[str]:
+    """Words and symbols; in a script without spaces, characters and their pairs."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    words: list[str] = []
+    for run, word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
+        words += [word] if word else [*run, *(run[k : k + 2] for k in range(len(run) - 1))]
+    return words
+
+
+def terms_of(text: str) -> list[str]:
+    """The words; their first letters, which join inflected forms in most languages; and the lengths of numbers."""
+    words = split_words(text)
+    stems = [word[:_STEM_LETTERS] + STEM_MARK for word in words if len(word) >= _STEM_LETTERS and word[0].isalpha()]
+    return words + stems + [NUMBER_MARK * min(len(digits), 9) for digits in _DIGITS.findall(text)]

@@ -1,0 +1,78 @@
+"""WellSVM (Li, Tsang, Kwok and Zhou 2013): a convex relaxation, solved by adding label vectors one by one."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from ..problem import Array, Fit, Problem
+from .contract import (
+    COUNT,
+    NON_NEGATIVE,
+    POSITIVE,
+    SHARE,
+    Deadline,
+    Grid,
+    Point,
+    PointwiseSolver,
+    Range,
+    Settings,
+    shares_around,
+    top_share,
+)
+from .mixture import Mixture, fit_mixture
+from .programs import Program, engine_program
+from .supervised import baseline_model
+from .svmlin import supervised_in_engine
+
+_LEAST_GAIN = 1e-3  # of the objective
+
+
+def violated_vector(problem: Problem, mixture: Mixture, share: float) -> Array:
+    """The balanced labels that best agree with the longest block, found by sorting."""
+    f = mixture.scores[problem.unlabelled, mixture.squared_lengths.argmax()]
+    return top_share((mixture.alpha[problem.unlabelled] + 1e-9) * f, share)
+
+
+def relaxations(problem: Problem, point: Point, settings: Settings) -> Iterator[Mixture]:
+    """One for each label vector added, for as long as that lowers the objective."""
+    first = top_share(baseline_model(problem).scores(problem.X)[problem.unlabelled], point["R"])
+    mixture = fit_mixture(problem, point, first[np.newaxis], settings)
+    while True:
+        yield mixture
+        vector = violated_vector(problem, mixture, point["R"])
+        if (mixture.guesses == vector).all(axis=1).any():
+            return
+        wider = fit_mixture(problem, point, np.vstack([mixture.guesses, vector]), settings, mixture)
+        if wider.objective > (1 - _LEAST_GAIN) * mixture.objective:
+            return
+        mixture = wider
+
+
+class WellSvm(PointwiseSolver):
+    """W, U and R are SvmLin's, and the objective is a relaxation of its. ``T`` is the most label vectors."""
+
+    name = "wellsvm"
+    parameters: ClassVar[dict[str, Range]] = {"W": POSITIVE, "U": NON_NEGATIVE, "R": SHARE, "T": COUNT}
+    defaults: ClassVar[Point] = {"T": 16}
+
+    @classmethod
+    def usual_program(cls) -> Program:
+        return engine_program()
+
+    def default_grid(self, share: float) -> Grid:
+        return {"W": [1e-3, 1e-2], "U": [0.1, 1], "R": shares_around(share, 1, 0.04)}
+
+    def regularisation(self, point: Point) -> tuple[float, ...]:
+        return point["W"], -point["U"]
+
+    def fit_point(self, problem: Problem, point: Point, settings: Settings) -> Fit:
+        if point["U"] == 0 or len(problem.unlabelled) == 0:
+            return supervised_in_engine(problem, point, settings)
+        deadline = Deadline(self.name, settings)
+        for mixture in relaxations(problem, point, settings):
+            deadline.check()
+            if exhausted := len(mixture.shares) >= point["T"]:
+                break
+        guesses = top_share(mixture.model.scores(problem.X)[problem.unlabelled], point["R"])
+        return Fit(mixture.model, mixture.objective, mixture.converged and not exhausted, guesses)

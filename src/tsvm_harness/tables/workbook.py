@@ -1,0 +1,55 @@
+"""One sheet of an xlsx workbook."""
+
+import warnings
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..support.files import PathLike
+from ..support.messages import notice
+
+MAX_UNPACKED_BYTES = 2 << 30
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    return "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _choose_sheet(sheets: list[Any], wanted: str | None, path: PathLike) -> Any:
+    titles = ", ".join(sheet.title for sheet in sheets)
+    if wanted is not None:
+        by_key = {str(number): sheet for number, sheet in enumerate(sheets, 1)} | {
+            sheet.title.casefold(): sheet for sheet in sheets
+        }
+        if str(wanted).casefold() not in by_key:
+            raise InputError(f"{path}: no sheet {wanted!r}; it has {titles}")
+        return by_key[str(wanted).casefold()]
+    if len(sheets) == 1:
+        return sheets[0]
+    fullest = max(sheets, key=lambda sheet: sum(map(any, islice(sheet.values, 50))))
+    notice(f"{path}: took the sheet {fullest.title!r} of {titles}; --sheet picks another")
+    return fullest
+
+
+def sheet_records(path: PathLike, sheet: str | None) -> Iterator[list[str]]:
+    import openpyxl
+
+    warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which are not read
+    try:
+        with Path(path).open("rb") as file:
+            if sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()) > MAX_UNPACKED_BYTES:
+                raise InputError(f"{path}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB")
+            sheets: list[Any] = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+            for each in sheets:
+                each.reset_dimensions()  # some programs misstate them, which would cut rows off
+            for row in _choose_sheet(sheets, sheet, path).values:
+                yield [_cell(value) for value in row]
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # openpyxl has no error type of its own
+        raise InputError(f"{path}: not an xlsx workbook, or a damaged one ({error})") from None

@@ -1,0 +1,229 @@
+"""Files as people really save them give the same result as a clean one."""
+
+import csv
+import gzip
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import shared
+
+from tsvm_harness import InputError
+from tsvm_harness.documents.training import read_training
+from tsvm_harness.support.files import inert_cell
+from tsvm_harness.tables import encoding, workbook
+from tsvm_harness.tables.labels import read_labels
+from tsvm_harness.tables.numbers import NumberReader
+from tsvm_harness.tables.table import Reading, open_table
+
+HEADER = ["text", "label"]
+ROWS = [
+    ["a café, with £5 and €3 in it", ""],
+    ['she said "no" to all of it', "ham"],
+    ["two lines\nin one cell; really so", "spam"],
+    ["NA", "ham"],
+    ["None", ""],
+    ["win a prize now or never", "spam"],
+    ["see you at the station", "ham"],
+]
+
+
+def as_csv(rows, **options):
+    buffer = io.StringIO()
+    csv.writer(buffer, **{"lineterminator": "\n"} | options).writerows(rows)
+    return buffer.getvalue()
+
+
+def as_workbook(*sheets):
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append([cell or None for cell in row])
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def saved(content, name="file.csv"):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return name
+
+
+def rows_of(content, name="file.csv", **reading):
+    return [cells for _, cells in open_table(saved(content, name), Reading(**reading)).rows]
+
+
+def training(content, text=None, numeric=None, label=None, unlabeled="auto", **reading):
+    return read_training(saved(content), None, text, numeric, label, unlabeled, Reading(**reading))
+
+
+CLEAN = as_csv([HEADER, *ROWS])
+FORMS = {
+    "clean": CLEAN,
+    "semicolons": as_csv([HEADER, *ROWS], delimiter=";"),
+    "tabs": as_csv([HEADER, *ROWS], delimiter="\t"),
+    "all quoted": as_csv([HEADER, *ROWS], quoting=csv.QUOTE_ALL),
+    "crlf": as_csv([HEADER, *ROWS], lineterminator="\r\n"),
+    "no final newline": CLEAN.rstrip(),
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be")},
+    "gzip": gzip.compress(CLEAN.encode()),
+    "titles": "Export of May, first part\n\n" + CLEAN,
+    "padded titles": "Export,\nmade by,someone\n,\n" + CLEAN,
+    "stated separator": "sep=;\n" + as_csv([HEADER, *ROWS], delimiter=";"),
+    "empty rows": as_csv([HEADER, [], *ROWS[:3], ["", ""], [" "], *ROWS[3:], []]),
+    "short rows": as_csv([HEADER, *(row if row[1] else row[:1] for row in ROWS)]),
+    "no header": as_csv(ROWS),
+    "unknown names": as_csv([["Inhalt", "Art"], *ROWS]),
+    "json lines": "\n".join(json.dumps({"text": text} | ({"label": label} if label else {})) for text, label in ROWS),
+    "xlsx": as_workbook([["notes"]], [["A title"], [], HEADER, *ROWS]),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_reads_as_the_clean_file(form):
+    assert rows_of(FORMS[form]) == ROWS
+    assert training(FORMS[form]).codes.tolist() == [-1, 0, 1, 0, -1, 1, 0]
+
+
+cells = st.text(st.sampled_from(list('ab é,;\t"\n\r|=')), max_size=8)
+
+
+@given(
+    st.lists(st.tuples(cells, cells), min_size=1, max_size=8),
+    st.sampled_from(",;"),
+    st.sampled_from(["utf-8", "utf-16"]),
+)
+def test_whatever_the_csv_module_writes_comes_back(pairs, separator, code):
+    rows = [[str(number), *pair] for number, pair in enumerate(pairs)]
+    assert rows_of(as_csv([["id", *HEADER], *rows], delimiter=separator, lineterminator="\r\n").encode(code)) == rows
+
+
+@given(st.lists(st.text(st.sampled_from(list('ab ",')), max_size=6), min_size=1, max_size=8), st.booleans())
+def test_stray_quote_marks_in_a_tsv_never_cost_a_row(texts, text_first):
+    step = -1 if text_first else 1
+    rows = rows_of(
+        "".join("\t".join(row[::step]) + "\n" for row in [["label", "text"], *(["x", text] for text in texts)])
+    )
+    assert [[cell.replace('"', "") for cell in row[::step]] for row in rows] == [
+        ["x", text.replace('"', "")] for text in texts
+    ]
+
+
+@given(st.binary(max_size=60) | st.text(st.sampled_from(list('text,label;\t"\n{}:1 ')), max_size=60))
+def test_any_bytes_are_read_or_refused_in_words(content):
+    try:
+        assert len(training(content).classes) >= 2
+    except InputError as error:
+        assert "file.csv" in str(error)
+
+
+@given(st.text(max_size=8) | st.floats(allow_nan=False, allow_infinity=False).map(str))
+def test_a_cell_is_a_number_or_no_formula(cell):
+    written = inert_cell(cell)
+    assert written.removeprefix("'") == cell.removeprefix("'")
+    if written.lstrip().startswith(("=", "+", "-", "@")):
+        assert np.isfinite(float(written.replace(",", ".")))
+
+
+def test_the_sms_collection_has_all_its_rows():
+    assert len(list(open_table(shared("data/sms-spam.tsv"), Reading()).rows)) == 5574
+
+
+def test_one_column_keeps_its_commas_and_empty_texts():
+    assert rows_of('text\nwell, no\n""\nyes, yes\n') == [["well, no"], [""], ["yes, yes"]]
+    assert rows_of("well, no\nfine then\nand so on\n", "lines.txt") == [["well, no"], ["fine then"], ["and so on"]]
+
+
+def test_other_scripts_in_an_old_encoding():
+    rows = [["Привет, как твои дела сегодня вечером", "да"], ["Мы пойдём завтра утром в магазин за хлебом", "нет"]] * 5
+    assert rows_of(as_csv([HEADER, *rows]).encode("cp1251")) == rows
+
+
+def test_rows_keep_their_spreadsheet_numbers_and_skips_are_told(caplog):
+    assert [number for number, _ in open_table(saved('Title\ntext,label\n"a\nb",x\n\nc,y\n'), Reading()).rows] == [3, 5]
+    assert "1 title rows" in caplog.text
+    assert "1 empty rows" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("", "no rows"),
+        ("text,label\n", "a header but no rows"),
+        ("text,label\nfine,a\nwell, no,b\n", "row 3: 3 cells"),
+        ('text,label,x\nfine,a,1\n"open,b\nnext,a,2\n', "line 3: a quote mark"),
+        ("text,label\né é é é,a\n".encode() + b"bad \xff,b\n", "line 3: not utf-8"),
+        ('{"text": "a"}\n{"text": \n', "line 2: not JSON"),
+        (b"PK\x03\x04 torn", "damaged"),
+        (b"\xd0\xcf\x11\xe0", "old or encrypted"),
+        ("title,body,label\na b c d e,f g h i j,x\nk l m n,o p q r,y\n", "--text.*column 1 'title'.*column 2 'body'"),
+        ("text,one,two\n" + "a b,x,p\nc d,y,q\n" * 2, "--label"),
+        ("text,label\na,NA\nb,NA\nc,x\nd,y\n", "--unlabeled NA"),
+        ("text,label\na,0\nb,0\nc,1\nd,-1\n", "--unlabeled 0"),
+        ("text,label\n.,a\n!,b\n", "no words"),
+        ("x,label\n1.5,a\nabout 2,b\n3.5,\n", "row 3, column 'x': 'about 2' is not a number"),
+        ('x,label\n"1,234",a\n"2,345",b\n', "--decimal"),
+        ("x;label\n1,5;a\n2.5;b\n", "row 3.*decimal mark"),
+        ("text,label\n" + "".join(f"a,c{k}\n" for k in range(1001)), "limit of 1,000 classes"),
+    ],
+    ids=range(17),
+)
+def test_what_is_wrong_or_ambiguous_is_named(content, words):
+    with pytest.raises(InputError, match=words):
+        training(content)
+
+
+def test_limits_on_line_length_and_unpacked_size(monkeypatch):
+    monkeypatch.setattr(encoding, "MAX_LINE_BYTES", 20)
+    with pytest.raises(InputError, match="line 2: the line is longer"):
+        rows_of(CLEAN)
+    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 1000)
+    with zipfile.ZipFile("bomb.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("zeros", bytes(2000))
+    with pytest.raises(InputError, match="unpacks to more"):
+        open_table("bomb.xlsx", Reading())
+
+
+def test_columns_by_name_or_position():
+    content = "Title,Body ,Kind\na b c d e,f g h i j,x\nk l m n,o p q r,y\n"
+    assert training(content, text="body", label=3).layout["positions"] == [1]
+    assert training(content, text=["1", "Body"], label="kind").layout["positions"] == [0, 1]
+    with pytest.raises(InputError, match="no columns match '0'"):
+        training(content, text="0")
+
+
+def test_numeric_columns_with_decimal_commas_and_without_the_row_numbers():
+    data = training("nr;a;b;class\n1;1,5;1.000,25;x\n2;2,500;;y\n3;−3;1 234;\n")
+    np.testing.assert_array_equal(data.X, [[1.5, 1000.25], [2.5, np.nan], [-3, 1234]])
+    assert data.took["Not used"] == "column 1 'nr'"
+
+
+@given(st.lists(st.floats(-1e9, 1e9), min_size=1, max_size=5), st.sampled_from(".,"))
+def test_numbers_come_back_under_either_decimal_mark(values, mark):
+    rows = [[repr(value).replace(".", mark)] for value in [*values, 0.5]]
+    assert NumberReader("f", ["x"], None, False).read(range(len(rows)), rows)[:-1, 0].tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes", "codes"),
+    [
+        (["Spam", " spam ", "spam", "ham", " "], ["ham", "spam"], [1, 1, 1, 0, -1]),
+        (["1", "1.0", "-1", "", "+1"], [-1, 1], [1, 1, 0, -1, 1]),
+        (["0", "1", "-1", "-1", "-1"], [0, 1], [0, 1, -1, -1, -1]),
+        (["007", "7", ""], ["007", "7"], [0, 1, -1]),
+        (["None", "some", ""], ["None", "some"], [0, 1, -1]),
+    ],
+)
+def test_labels(labels, classes, codes):
+    assert [part.tolist() for part in read_labels(labels, "auto", "here")[:2]] == [classes, codes]
+
+
+def test_merged_spellings_get_a_notice(caplog):
+    read_labels(["Spam", "spam ", "ham"], "auto", "here")
+    assert "'Spam', 'spam ' for one class" in caplog.text
