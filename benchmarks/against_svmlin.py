@@ -2,6 +2,7 @@
 
 import functools
 import json
+import sys
 import tempfile
 
 import numpy as np
@@ -11,12 +12,20 @@ from measuring import HARNESS, SHARED, measure, original, run_parts, verdict
 from tsvm_harness import load_data
 from tsvm_harness.experiments.splits import read_split
 from tsvm_harness.experiments.truth import Trial
+from tsvm_harness.native.engine import matrix_file
+from tsvm_harness.native.location import engine_path
 from tsvm_harness.solvers.contract import Settings, powers_of_ten
 from tsvm_harness.solvers.registry import make_solver
 from tsvm_harness.solvers.svmlin import tsvm_objective
 
 RCV1 = ["--data", SHARED / "data/rcv1-ccat.svm.xz", "--split", SHARED / "reference/rcv1-ccat.split"]
 FILES = ["svmlin.train.examples.90", "svmlin.train.labels.90"]
+ONE_ESTIMATOR = """
+import sys, numpy as np, tsvm_harness as th
+data, roles = th.load_data(sys.argv[2]), np.loadtxt(sys.argv[3], str)
+fitted = getattr(th, sys.argv[1])().fit(data.X[roles != "H"], np.where(roles == "L", data.y, np.nan)[roles != "H"])
+print(round(fitted.score(data.X[roles == "H"], data.y[roles == "H"]), 4))
+"""
 
 
 @functools.cache
@@ -72,7 +81,7 @@ def grid(folder):
     print({key: summary[key] for key in ("n_points", "n_failed", "baseline_HO", "best_HO", "ceiling_HO", "selected")})
     verdict("two jobs against one", np.median([one.wall / two.wall for one, two in runs]), at_least=1.6)
     verdict(
-        "CPU time, original / ours", original_grid_seconds() / np.median([one.cpu for one, _ in runs]), at_least=100
+        "CPU time, original / ours", original_grid_seconds() / np.median([one.cpu for one, _ in runs]), at_least=250
     )
 
 
@@ -90,6 +99,29 @@ def single_fit(folder, flags, *, at_least):
     verdict(f"CPU time of one fit, original {theirs:.1f} s / ours {ours:.2f} s", theirs / ours, at_least=at_least)
 
 
+def one_fit(folder):
+    single_fit(folder, ["-A", 2, "-W", 0.001, "-U", 1, "-R", 0.44], at_least=15)
+
+
+def estimators(folder):
+    """A whole Python process that reads rcv1-ccat and fits it once, with 90 labels."""
+    for name in ("AutoS3VM", "S4VM", "WellSVM"):
+        cost = measure([sys.executable, "-c", ONE_ESTIMATOR, name, *RCV1[1::2]], folder, memory=True)
+        print(f"{name}: {cost.cpu:.1f} CPU s, hold-out accuracy {cost.stdout.strip()}")
+        verdict(f"{name}: CPU time, the original's grid / one fit", original_grid_seconds() / cost.cpu, at_least=30)
+        verdict(f"{name}: GB", cost.peak_gb, at_most=2)
+
+
+def inner_loop(folder):
+    """Medians of 31 passes over the training matrix of rcv1-ccat."""
+    problem = Trial.of(reference_split("rcv1-ccat")).problem
+    problem.y.tofile(folder / "labels")
+    lines = measure([engine_path(), "--rates", matrix_file(problem), "labels"], folder).stdout.splitlines()
+    rates = {name: float(rate) for name, rate in (line.split("\t") for line in lines)}
+    for name, rate in rates.items():
+        print(f"{name}: {rate / 1e6:,.0f} million non-zeros a second, 1/{rates['bare read'] / rate:.1f} of a bare read")
+
+
 def memory(folder):
     cost = measure([*HARNESS, "grid", "svmlin", "--data", "synthetic", "--quiet"], folder, memory=True)
     verdict(
@@ -98,4 +130,4 @@ def memory(folder):
 
 
 if __name__ == "__main__":
-    run_parts(parity, grid, annealing, memory)
+    run_parts(parity, grid, one_fit, annealing, estimators, inner_loop, memory)

@@ -1,18 +1,22 @@
 """Every solver's accuracy, time and memory: ORIGINAL_UNIVERSVM=/path/to/universvm python solvers.py [PART...]"""
 
-import json
 import resource
 import time
 
 import numpy as np
 from measuring import HARNESS, SHARED, measure, original, run_parts, verdict
+from sklearn.decomposition import TruncatedSVD
+from sklearn.preprocessing import normalize
 
 import tsvm_harness as th
 from tsvm_harness.data.load import read_file
 from tsvm_harness.data.synthetic import generate
-from tsvm_harness.experiments.splits import draw_split
+from tsvm_harness.estimators.named import ESTIMATORS
+from tsvm_harness.experiments.splits import draw_split, read_split
 from tsvm_harness.experiments.truth import Trial
+from tsvm_harness.problem import Problem, as_matrix
 from tsvm_harness.solvers.contract import Settings
+from tsvm_harness.solvers.exact import ExactSvm, global_optimum
 from tsvm_harness.solvers.registry import make_solver
 
 EXAMPLE = SHARED / "data/svmlin-example"
@@ -23,6 +27,8 @@ ONE_POINT = {
     "qns3vm": ["lam=0.001", "lam_u=1", "R=0.31"],
     "manifold": ["gamma_A=0.001", "gamma_I=1", "R=0.31"],
     "svm": ["C=10"],
+    "s4vm": ["W=0.001", "U=1", "R=0.31"],
+    "wellsvm": ["W=0.01", "U=1", "R=0.31"],
 }
 
 
@@ -76,25 +82,47 @@ def memory(folder):
         )
 
 
-def comparison(folder):
-    """Default grids on the reference splits: selected % / best in hindsight % / seconds of fitting a point."""
+def optimum(_):
+    """20 draws a line from macwin, with two labelled rows of each class, at W = 0.01, U = 1 and R = 0.5."""
+    data, point = th.load_data(SHARED / "data/macwin.svm.xz"), {"W": 0.01, "U": 1, "R": 0.5}
+    topics = as_matrix(normalize(TruncatedSVD(6, random_state=0).fit_transform(data.X)[:, 1:]))
+    for name, X, u in [
+        *(("5 LSA components", topics, u) for u in (10, 20, 30)),
+        *(("tf-idf", data.X, u) for u in (10, 16)),
+    ]:
+        ratios = {"svmlin": [], "svmlin-da": []}
+        for rng in map(np.random.default_rng, range(20)):
+            rows = np.ravel([rng.choice(np.flatnonzero(data.y == sign), 2 + u // 2, False) for sign in (1, -1)], "F")
+            problem = Problem(X[rows], np.where(np.arange(4 + u) < 4, data.signs[rows], 0).astype(np.int8))
+            best = global_optimum(problem, point, Settings()).objective
+            for solver, own in ratios.items():
+                (fit,) = make_solver(solver).solve(problem, [point], Settings())
+                own.append(ExactSvm(problem, point).solve(np.r_[problem.y[:4], fit.guesses])[0] / best)
+        cells = [f"{np.sum(np.array(own) < 1 + 1e-6)} | {100 * (np.mean(own) - 1):.1f} %" for own in ratios.values()]
+        print(f"| {name} | {u} | {' | '.join(cells)} |", flush=True)
+
+
+def comparison(_):
+    """On each reference split: the estimator at its defaults, the default grid's best point, and milliseconds a point."""
+    splits = [
+        read_split(SHARED / f"reference/{name}.split", th.load_data(SHARED / f"data/{name}.svm.xz"))
+        for name in ("macwin", "real-sim-extract")
+    ]
     for solver in (row["solver"] for row in th.list_solvers() if row["available"]):
         cells = []
-        for name in ("macwin", "real-sim-extract"):
-            data = ["--data", SHARED / f"data/{name}.svm.xz", "--split", SHARED / f"reference/{name}.split"]
-            summary = json.loads(
-                measure([*HARNESS, "grid", solver, *data, "--jobs", 1, "--quiet", "--json"], folder).stdout
-            )
-            seconds = np.genfromtxt(folder / summary["run_dir"] / "results.csv", delimiter=",", names=True)[
-                "seconds"
-            ].mean()
+        for split in splits:
+            result, data = th.grid_search(solver, split=split, jobs=1, quiet=True), split.data
+            untuned = result.summary["baseline_HO"]
+            if solver in ESTIMATORS:
+                fitted = ESTIMATORS[solver]().set_params(unlabeled=0).fit(data.X[split.training], split.visible_labels)
+                untuned = fitted.score(data.X[split.holdout], data.signs[split.holdout])
             cells += [
-                f"{100 * summary['selected']['acc_HO']:.1f}",
-                f"{100 * summary['best_HO']:.1f}",
-                f"{1000 * seconds:.0f}",
+                f"{100 * untuned:.1f}",
+                f"{100 * result.summary['best_HO']:.1f}",
+                f"{1000 * result.table['seconds'].mean():,.0f}",
             ]
-        print(f"| `{solver}` | {summary['n_points']} | {' | '.join(cells)} |", flush=True)
+        print(f"| `{solver}` | {len(result.table):,} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
-    run_parts(example, cccp, memory, comparison)
+    run_parts(example, cccp, memory, optimum, comparison)

@@ -1,5 +1,4 @@
 import pickle
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,18 +12,9 @@ from sklearn.utils.estimator_checks import check_estimator
 from support import partly, require_solver, script
 
 import tsvm_harness as th
+from tsvm_harness.estimators.named import ESTIMATORS
 
 pytestmark = pytest.mark.filterwarnings("ignore::tsvm_harness.errors.HarnessWarning")
-
-ESTIMATORS = {
-    "svmlin": th.SvmLin,
-    "svmlin-da": partial(th.SvmLin, method="annealing"),
-    "universvm": th.UniverSVM,
-    "svmlight": th.SVMlight,
-    "liblinear": th.LibLinear,
-    "qns3vm": th.QNS3VM,
-    "manifold": th.ManifoldSVM,
-}
 
 
 @pytest.fixture(params=ESTIMATORS)

@@ -20,6 +20,8 @@ POINTS = {
     "qns3vm": ({"lam": 1e-3, "lam_u": 1, "R": 0.4}, "lam_u"),
     "manifold": ({"gamma_A": 1e-3, "gamma_I": 1, "R": 0.4}, "gamma_I"),
     "svm": ({"C": 10}, None),
+    "s4vm": ({"W": 1e-3, "U": 1, "R": 0.4}, "U"),
+    "wellsvm": ({"W": 1e-3, "U": 1, "R": 0.4}, "U"),
 }
 every_solver = pytest.mark.parametrize("name", SOLVERS)
 
@@ -114,7 +116,7 @@ def test_a_broken_program_gives_one_typed_error_with_its_stderr(name, body, kind
     assert (type(outcome), outcome.kind, outcome.stderr) == (SolverError, kind, "last words\n")
 
 
-@pytest.mark.parametrize("name", ["svmlin", "qns3vm", "manifold"])
+@pytest.mark.parametrize("name", ["svmlin", "qns3vm", "manifold", "s4vm", "wellsvm"])
 def test_our_own_solvers_keep_the_timeout(name, trial):
     (outcome,) = make_solver(name).solve(trial.problem, [POINTS[name][0]], Settings(timeout=1e-6))
     assert outcome.kind == "timeout"

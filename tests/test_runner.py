@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import hear_ctrl_c, HARNESS, TINY_FLAGS, script, wait_until
+from support import HARNESS, TINY_FLAGS, hear_ctrl_c, script, wait_until
 
 from tsvm_harness import SolverError
 from tsvm_harness.native.runner import run_program
@@ -45,9 +45,7 @@ def test_a_timeout_ends_the_programs_children_too():
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])
 def test_no_solver_outlives_the_harness(small_file, sent, code):
     command = [*HARNESS, "grid", "svmlin", "--data", small_file, *TINY_FLAGS, "--binary", sleeper(), "--jobs", "2"]
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, preexec_fn=hear_ctrl_c
-    ) as process:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=hear_ctrl_c) as process:
         wait_until(lambda: len(survivors()) == 4)
         os.kill(process.pid, sent)
         assert b"Traceback" not in process.communicate(timeout=30)[1]

@@ -43,7 +43,7 @@ def test_a_study_resumes_and_jobs_do_not_matter(small):
 
 
 def test_rules_are_compared_on_the_splits_of_grid(small_file):
-    flags = ["--l", 30, "--trials", 1, "--rules", "entropy,blend,auto", "--no-stratify"]
+    flags = ["--l", 30, "--trials", 1, "--rules", "entropy,blend,auto,untuned", "--no-stratify"]
     summary = harness_json("study", "--data", small_file, small_file, *flags)
     rows = {row["method"]: row for row in summary["overall"]}
     grid = th.grid_search("svmlin", small_file, l=30, stratify=False, select="blend").summary
@@ -51,6 +51,7 @@ def test_rules_are_compared_on_the_splits_of_grid(small_file):
     assert rows["blend"]["test"] == grid["selected"]["acc_HO"]
     assert (rows["baseline"]["test"], rows["ceiling"]["test"]) == (grid["baseline_HO"], grid["ceiling_HO"])
     assert (rows["baseline"]["gap_closed"], rows["ceiling"]["gap_closed"]) == (0, 1)
+    assert rows["untuned"]["better"] == 2
     assert 0 < rows["auto"]["width"] < 0.4
 
 

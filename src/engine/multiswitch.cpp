@@ -17,7 +17,9 @@ namespace {
 // At stage s the unlabelled weight is W·1.5^s. A fit's difficulty follows U/W, so lanes with
 // different W meet their hard stages, and their targets, together.
 constexpr double kFirstWeight = 1e-5, kGrowth = 1.5;
-constexpr double kRestartPart = 0.1;  // of U; under a smaller weight a restart would forget its labels
+// An unlabelled row's cost when a restart begins. Under far less the path forgets its first labels; under far
+// more every row holds on to its own.
+constexpr double kRestartCost = 0.025;
 // Where a stage swaps less than this share of the unlabelled rows, the path takes longer strides.
 constexpr float kQuietStage = 0.002, kBusyStage = 0.006;
 constexpr int kLongestStride = 4;
@@ -43,7 +45,10 @@ struct Path {
     TsvmPoint at(double weight) const { return {point.W, weight, point.R, point.max_switches}; }
     TsvmPoint target() const { return at(targets.front().first); }
     TsvmPoint at_stage(int stage) const { return at(point.W * std::pow(kGrowth, stage)); }
-    int first_stage() const { return stage_of(first_guesses.empty() ? kFirstWeight : kRestartPart * point.U, point.W); }
+    int first_stage() const {
+        const double restart = kRestartCost * point.W * static_cast<double>(first_guesses.size());
+        return stage_of(first_guesses.empty() ? kFirstWeight : restart, point.W);
+    }
 };
 
 Lanes swap_limits(const std::vector<Path>& paths) {

@@ -25,7 +25,7 @@ def study(
     metric: Annotated[str | None, _several("metric", "accuracy, maxf1, auroc.  [default: all]")] = None,
     solvers: Annotated[str | None, _several("solvers", "[default: svm,svmlin,manifold; with --rules svmlin]")] = None,
     rules: Annotated[
-        str | None, _several("rules", "Compare these rules on the blog's split; auto is AutoS3VM.")
+        str | None, _several("rules", "Rules to compare on the blog's split; also auto and untuned.")
     ] = None,
     stratify: flag.Stratify = True,
     balanced: Annotated[bool, Option("--balanced", help="Draw equal numbers of each class for L.")] = False,

@@ -1,7 +1,8 @@
 """One estimator for each solver. Throughout, ``R`` is the positive share of the unlabelled rows, and
 ``None`` takes the labelled share; ``unlabeled`` is the label that marks a row as unlabelled."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 from ..solvers.contract import DEFAULT_TIMEOUT, Solver
@@ -182,7 +183,7 @@ class WellSVM(SolverEstimator):
 
     def __init__(
         self,
-        W: float = 1e-3,
+        W: float = 1e-2,
         U: float = 1.0,
         R: Share = None,
         *,
@@ -198,3 +199,16 @@ class WellSVM(SolverEstimator):
 
     def _point(self) -> dict[str, Any]:
         return {"W": self.W, "U": self.U, "T": self.T}
+
+
+ESTIMATORS: dict[str, Callable[[], SolverEstimator]] = {
+    "svmlin": SvmLin,
+    "svmlin-da": partial(SvmLin, method="annealing"),
+    "universvm": UniverSVM,
+    "svmlight": SVMlight,
+    "liblinear": LibLinear,
+    "qns3vm": QNS3VM,
+    "manifold": ManifoldSVM,
+    "s4vm": S4VM,
+    "wellsvm": WellSVM,
+}

@@ -25,7 +25,7 @@ from ..support.imports import slow_import
 from ..support.messages import notice, progress
 from .splits import draw_split
 from .study_tables import means_by_data, overall_means, with_gains
-from .study_trials import AUTO, BASELINE, Row, realssl_trial, require_pool, rules_trial
+from .study_trials import AUTO, BASELINE, UNTUNED, Row, realssl_trial, require_pool, rules_trial
 
 _COLUMNS = ["data", "l", "u", "metric", "trial", "method", "tuning", "transductive", "test"]
 _EXTRA_COLUMNS = ["low", "high", "seconds", "chosen", "redraws"]
@@ -116,7 +116,7 @@ def _plan(l: Any, u: Any, metric: Any, solvers: Any, rules: Any) -> dict[str, An
             raise InputError(f"{name} needs at least one value")
         return values
 
-    chosen_rules = [one_of("rule", rule, [*RULES, AUTO]) for rule in listed("rules", rules, [])]
+    chosen_rules = [one_of("rule", rule, [*RULES, AUTO, UNTUNED]) for rule in listed("rules", rules, [])]
     metrics = as_list(map(metric_name, listed("metric", metric, ["accuracy"] if chosen_rules else list(METRICS))))
     names = listed("solvers", solvers, ["svmlin"] if chosen_rules else ["svmlin", "manifold"])
     if chosen_rules and u is not None:

@@ -9,16 +9,18 @@ import numpy as np
 from ..auto.fitting import fit_auto
 from ..data.dataset import Dataset
 from ..errors import InputError
+from ..estimators.named import ESTIMATORS
 from ..model.model import Model
 from ..problem import LinearModel
 from ..search.grids import blend_grid, with_shares
 from ..search.search import Search
 from ..search.share_search import find_share
 from ..selection.candidates import RuleOptions
+from ..selection.class_share import ClassShare
 from ..selection.cross_validation import best_tuning
 from ..selection.metrics import METRICS
 from ..selection.rules import RULES
-from ..solvers.contract import Settings, points_of
+from ..solvers.contract import Settings, Solver, points_of
 from ..solvers.registry import make_solver
 from ..solvers.supervised import baseline_model
 from .splits import Split, draw_labelled, draw_split, draw_with_share, require_truth
@@ -26,7 +28,8 @@ from .truth import Trial
 
 Row: TypeAlias = dict[str, Any]
 
-AUTO, BASELINE, CEILING, BEST_TUNING = "auto", "baseline", "ceiling", "best tuning"
+AUTO, UNTUNED = "auto", "untuned"
+BASELINE, CEILING, BEST_TUNING = "baseline", "ceiling", "best tuning"
 _FIXED_SHARES = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]  # RealSSL's grids do not depend on the data
 
 
@@ -95,6 +98,22 @@ def realssl_trial(
     return [row | {"u": u, "redraws": split.redraws} for row in rows]
 
 
+def _selected(trial: Trial, solver: Solver, rule: str, metric: str, share: ClassShare, seed: int) -> Row:
+    problem = trial.problem
+    grid = blend_grid(solver, problem, share) if RULES[rule].fold_scheme else solver.short_grid(share.labelled)
+    search = Search(problem, solver, points_of(grid), Settings(seed))
+    choice, model = search.select(rule, RuleOptions(metric=metric, share=share))
+    return {"tuning": choice.details.get("tuning"), **_scored(trial, model)}
+
+
+def _untuned(trial: Trial, solver: Solver) -> Row:
+    """The solver's estimator at its defaults."""
+    if solver.name == "svm":
+        return _scored(trial, baseline_model(trial.problem))
+    fitted = ESTIMATORS[solver.name]().set_params(unlabeled=0).fit(trial.problem.X, trial.problem.y)
+    return _scored(trial, LinearModel(fitted.coef_[0], fitted.intercept_[0]))
+
+
 def rules_trial(
     data: Dataset, l: int, draw: str, seed: int, solvers: Sequence[str], rules: Sequence[str], metric: str
 ) -> list[Row]:
@@ -104,17 +123,12 @@ def rules_trial(
     problem, plain_rules = trial.problem, [rule for rule in rules if rule != AUTO]
     rows = [{"method": BASELINE, **_scored(trial, baseline_model(problem))}]
     share = find_share(problem, seed)
-    options = RuleOptions(metric=metric, share=share)
     for solver in map(make_solver, solvers):
         for rule in plain_rules:
             started = time.perf_counter()
-            grid = blend_grid(solver, problem, share) if RULES[rule].fold_scheme else solver.short_grid(share.labelled)
-            choice, model = Search(problem, solver, points_of(grid), Settings(seed)).select(rule, options)
+            row = _untuned(trial, solver) if rule == UNTUNED else _selected(trial, solver, rule, metric, share, seed)
             method = rule if len(solvers) == 1 else f"{solver.name} {rule}"
-            seconds = time.perf_counter() - started
-            rows.append(
-                {"method": method, "tuning": choice.details.get("tuning"), "seconds": seconds, **_scored(trial, model)}
-            )
+            rows.append(row | {"method": method, "seconds": time.perf_counter() - started})
     if AUTO in rules:
         started = time.perf_counter()
         fit = fit_auto(problem.X, np.where(problem.y == 0, -1, problem.y > 0), np.array([-1, 1]), seed=seed)

@@ -6,14 +6,14 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
 from ..errors import InputError, SolverError
 from ..native.location import user_binary
-from ..problem import Array, Fit, Problem, row_lengths
+from ..problem import Array, Fit, LinearModel, Problem, row_lengths
 from ..support.cancellation import raise_if_cancelled
 from ..support.checks import as_list
 from ..support.files import PathLike
@@ -177,6 +177,14 @@ def top_share(scores: Array, share: float) -> Array:
     labels = np.full(len(scores), -1, np.int8)
     labels[np.argsort(-scores, kind="stable")[: int(share * len(scores) + 0.5)]] = 1
     return labels
+
+
+def with_share(problem: Problem, fit: Fit, share: float) -> Fit:
+    """Moves b so that this share of U is positive, for methods that shrink all scores towards their mean."""
+    if len(problem.unlabelled) < 2:
+        return fit
+    threshold = float(np.quantile(fit.model.scores(problem.X)[problem.unlabelled], 1 - share))
+    return replace(fit, model=LinearModel(fit.model.w, fit.model.b - threshold))
 
 
 def typical_row_length(problem: Problem) -> float:

@@ -21,6 +21,7 @@ from .contract import (
     Settings,
     Solver,
     shares_around,
+    with_share,
 )
 from .neighbours import cosine_graph
 from .programs import Program, python_program
@@ -75,7 +76,7 @@ class Manifold(Solver):
             key = tuple(value for name, value in sorted(point.items()) if name != "R")
             if key not in solved:
                 solved[key] = self._solve(problem, point, Deadline(self.name, settings))
-            fits.append(_with_share(problem, solved[key], point["R"]) if point["gamma_I"] else solved[key])
+            fits.append(with_share(problem, solved[key], point["R"]) if point["gamma_I"] else solved[key])
         return fits
 
     def _solve(self, problem: Problem, point: Point, deadline: Deadline) -> Fit:
@@ -99,10 +100,3 @@ class Manifold(Solver):
         f = X @ v[:-1] + v[-1]
         value = point["gamma_A"] * (v[:-1] @ v[:-1]) + f @ (curvature @ f) - 2 * (known * y) @ f + 1
         return Fit(LinearModel(v[:-1].astype(np.float32), float(v[-1])), float(value), not unfinished)
-
-
-def _with_share(problem: Problem, fit: Fit, share: float) -> Fit:
-    if len(problem.unlabelled) < 2:
-        return fit
-    threshold = float(np.quantile(fit.model.scores(problem.X)[problem.unlabelled], 1 - share))
-    return Fit(LinearModel(fit.model.w, fit.model.b - threshold), fit.objective, fit.converged)

@@ -98,7 +98,7 @@ class SafeSvm(PointwiseSolver):
         return engine_program()
 
     def default_grid(self, share: float) -> Grid:
-        return {"W": [1e-3, 1e-2], "U": [0.1, 1], "R": shares_around(share, 1, 0.04)}
+        return {"W": [1e-4, 1e-3], "U": [1], "R": shares_around(share, 1, 0.04)}
 
     def regularisation(self, point: Point) -> tuple[float, ...]:
         return point["W"], -point["U"]

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..problem import Array, Fit, Problem
+from ..problem import Array, Fit, Problem, row_lengths
 from .contract import (
     COUNT,
     NON_NEGATIVE,
@@ -19,6 +19,7 @@ from .contract import (
     Settings,
     shares_around,
     top_share,
+    with_share,
 )
 from .mixture import Mixture, fit_mixture
 from .programs import Program, engine_program
@@ -29,9 +30,14 @@ _LEAST_GAIN = 1e-3  # of the objective
 
 
 def violated_vector(problem: Problem, mixture: Mixture, share: float) -> Array:
-    """The balanced labels that best agree with the longest block, found by sorting."""
-    f = mixture.scores[problem.unlabelled, mixture.squared_lengths.argmax()]
-    return top_share((mixture.alpha[problem.unlabelled] + 1e-9) * f, share)
+    """Balanced labels ŷ that make ‖Σ α ŷ (x, 1)‖² large: sort the rows by their pull on the longest block so far.
+
+    A row's pull on itself is the same under either label, so it is left out; with it, no label would ever move.
+    """
+    longest, unlabelled = mixture.squared_lengths.argmax(), problem.unlabelled
+    alpha = mixture.alpha[unlabelled]
+    own = alpha * mixture.guesses[longest] * row_lengths(problem.X)[unlabelled] ** 2
+    return top_share((alpha + 1e-9) * (mixture.scores[unlabelled, longest] - own), share)
 
 
 def relaxations(problem: Problem, point: Point, settings: Settings) -> Iterator[Mixture]:
@@ -50,7 +56,10 @@ def relaxations(problem: Problem, point: Point, settings: Settings) -> Iterator[
 
 
 class WellSvm(PointwiseSolver):
-    """W, U and R are SvmLin's, and the objective is a relaxation of its. ``T`` is the most label vectors."""
+    """W, U and R are SvmLin's, and the objective is a relaxation of its. ``T`` is the most label vectors.
+
+    Mixed labels shrink the scores, so b is moved afterwards until a share R of U is positive.
+    """
 
     name = "wellsvm"
     parameters: ClassVar[dict[str, Range]] = {"W": POSITIVE, "U": NON_NEGATIVE, "R": SHARE, "T": COUNT}
@@ -61,7 +70,7 @@ class WellSvm(PointwiseSolver):
         return engine_program()
 
     def default_grid(self, share: float) -> Grid:
-        return {"W": [1e-3, 1e-2], "U": [0.1, 1], "R": shares_around(share, 1, 0.04)}
+        return {"W": [3e-3, 1e-2], "U": [1], "R": shares_around(share, 1, 0.04)}
 
     def regularisation(self, point: Point) -> tuple[float, ...]:
         return point["W"], -point["U"]
@@ -75,4 +84,5 @@ class WellSvm(PointwiseSolver):
             if exhausted := len(mixture.shares) >= point["T"]:
                 break
         guesses = top_share(mixture.model.scores(problem.X)[problem.unlabelled], point["R"])
-        return Fit(mixture.model, mixture.objective, mixture.converged and not exhausted, guesses)
+        fit = Fit(mixture.model, mixture.objective, mixture.converged and not exhausted, guesses)
+        return with_share(problem, fit, point["R"])
