@@ -47,9 +47,7 @@ def accuracy(folder):
                 ]
             )
         true, estimate, baseline, sureness = 100 * np.mean(figures, axis=0)
-        print(
-            f"{len(table):,} rows; estimate {estimate:.1f} %, the baseline's {baseline:.1f} %; mean probability {sureness:.1f} %"
-        )
+        print(f"{len(table):,} rows; estimate {estimate:.1f}, baseline's {baseline:.1f}, probability {sureness:.1f} %")
         verdict(f"{name}, %", true, at_least=target)
     example = SHARED / "data/svmlin-example"
     _, predicted = predictions(
@@ -101,12 +99,8 @@ def suggestions(_):
         trials += [_with_twenty_more(draw_split(data, 30, seed, "random"), seed) for seed in range(5)]
         print(data.name, np.mean(trials[-5:], axis=0).round(1), flush=True)
     first, random, suggested = np.transpose(trials)
-    print(
-        f"30 labels {first.mean():.1f} %; 20 more at random {random.mean():.1f} %, as suggested {suggested.mean():.1f} %"
-    )
-    print(
-        f"suggestions won {np.sum(suggested > random)} of {len(trials)} trials, p = {ttest_rel(suggested, random).pvalue:.2g}"
-    )
+    print(f"30 labels {first.mean():.1f} %; 20 more at random {random.mean():.1f}, suggested {suggested.mean():.1f}")
+    print(f"won {np.sum(suggested > random)} of {len(trials)} trials, p = {ttest_rel(suggested, random).pvalue:.2g}")
 
 
 if __name__ == "__main__":

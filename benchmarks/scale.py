@@ -26,7 +26,8 @@ def default_grid(rows, features):
         )
         size = sum(path.stat().st_size for path in Path(folder, "run").rglob("*"))
     print(
-        f"{rows:,} rows, {features:,} features ({used:,} in use): {cost.cpu:.0f} CPU s, {cost.wall:.0f} s, {cost.peak_gb:.2f} GB; "
+        f"{rows:,} rows, {features:,} features ({used:,} in use): "
+        f"{cost.cpu:.0f} CPU s, {cost.wall:.0f} s, {cost.peak_gb:.2f} GB; "
         f"run folder {size / 1e6:.0f} MB; {json.loads(cost.stdout)['n_failed']} points failed",
         flush=True,
     )

@@ -103,7 +103,7 @@ def optimum(_):
 
 
 def comparison(_):
-    """On each reference split: the estimator at its defaults, the default grid's best point, and milliseconds a point."""
+    """On reference splits: the untuned estimator, the default grid's best point, and milliseconds a point."""
     splits = [
         read_split(SHARED / f"reference/{name}.split", th.load_data(SHARED / f"data/{name}.svm.xz"))
         for name in ("macwin", "real-sim-extract")

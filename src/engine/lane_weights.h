@@ -51,6 +51,7 @@ public:
                 const int64_t begin = x_.start[rows[k + 2]], count = x_.start[rows[k + 2] + 1] - begin;
                 prefetch(x_.column + begin, count);
                 prefetch(x_.value + begin, count);
+                prefetch_rare_weights(rows[k + 1]);
             }
             const uint32_t row = rows[k];
             const Lanes factor = step(row, states[row], dot(row));
@@ -71,6 +72,12 @@ public:
     }
 
 private:
+    // Columns run from frequent to rare, so a row's last weights are the ones that miss the cache.
+    void prefetch_rare_weights(size_t row) const {
+        const int64_t end = x_.start[row + 1];
+        for (int64_t k = end - (end - x_.start[row]) / 4; k < end; ++k) __builtin_prefetch(&weights_[x_.column[k]]);
+    }
+
     template <class T>
     static void prefetch(const T* items, int64_t count) {
         const char* bytes = reinterpret_cast<const char*>(items);

@@ -16,7 +16,7 @@ from .predicting import verdicts
 from .training import wanted_names
 
 MAX_SUGGESTIONS = 1000
-_POOL_PER_ROW, _LARGEST_POOL = 20, 4000
+_LARGEST_POOL = 4000  # the pool is the more doubtful half of the unlabelled rows, up to this
 _LONGEST_TEXT = 2000
 
 
@@ -25,10 +25,6 @@ def doubts(model: Model, features: Sparse) -> Array:
     scores = model.scores_of(features)
     gaps: Array = np.abs(scores) if scores.ndim == 1 else np.ptp(np.sort(scores, axis=1)[:, -2:], axis=1)
     return -gaps
-
-
-def pool_size(count: int, unlabelled: float = np.inf) -> int:
-    return int(max(count, min(_POOL_PER_ROW * count, _LARGEST_POOL, unlabelled / 3)))
 
 
 def representatives(pool: Sparse, count: int) -> list[int]:
@@ -82,13 +78,13 @@ def suggest(
                 [pool, pd.DataFrame({"row": block.numbers[wanted], "index": done + wanted, "text": texts})]
             )
             features = sp.vstack([features, block.features[wanted]], format="csr")
-            kept = np.argsort(-doubts(model, features), kind="stable")[: pool_size(n)]
+            kept = np.argsort(-doubts(model, features), kind="stable")[:_LARGEST_POOL]
             pool, features, done = pool.iloc[kept], features[kept], done + len(block.numbers)
             usable += len(wanted)
             advance(len(block.numbers))
     if len(pool) < n:
         notice(f"{file}: only {len(pool)} rows are unlabelled and hold something that the model knows")
-    chosen = np.array(representatives(features[: pool_size(n, usable)], n), int)
+    chosen = np.array(representatives(features[: max(n, usable // 2)], n), int)
     winners, scores, chances = verdicts(model, features[chosen])
     table = pool.iloc[chosen].astype({"row": int, "index": int}).reset_index(drop=True)
     table = table.assign(predicted=model.classes.take(winners), score=scores, probability=chances)

@@ -15,7 +15,7 @@ from .folds import Fold
 
 Columns: TypeAlias = dict[str, Array]  # one entry a point
 
-_SCORES_AT_ONCE = 1 << 21
+_SCORES_AT_ONCE = 1 << 19  # larger blocks spend their time on page faults
 
 
 class Observer(Bulky, ABC):
