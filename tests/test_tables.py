@@ -155,7 +155,7 @@ def test_rows_keep_their_spreadsheet_numbers_and_skips_are_told(caplog):
     ("content", "words"),
     [
         ("", "no rows"),
-        ("text,label\n", "a header but no rows"),
+        ("text,label\n", "no rows of data"),
         ("text,label\nfine,a\nwell, no,b\n", "row 3: 3 cells"),
         ('text,label,x\nfine,a,1\n"open,b\nnext,a,2\n', "line 3: a quote mark"),
         ("text,label\né é é é,a\n".encode() + b"bad \xff,b\n", "line 3: not utf-8"),
@@ -225,5 +225,6 @@ def test_labels(labels, classes, codes):
 
 
 def test_merged_spellings_get_a_notice(caplog):
-    read_labels(["Spam", "spam ", "ham"], "auto", "here")
+    read_labels(["Spam", "spam ", "ham", "ham."], "auto", "here")
+    assert "'ham' and 'ham.' as different classes" in caplog.text
     assert "'Spam', 'spam ' for one class" in caplog.text

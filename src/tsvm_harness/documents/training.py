@@ -9,10 +9,11 @@ from ..model.transforms import Standardise, Terms, TermWeights, Transform, UnitR
 from ..problem import Array
 from ..support.checks import as_list
 from ..support.files import PathLike
+from ..support.messages import notice
 from ..tables.columns import Chooser, Column, ColumnChoice
 from ..tables.labels import read_labels
 from ..tables.numbers import NumberReader
-from ..tables.table import Reading, is_sparse_text, open_table
+from ..tables.table import Reading, is_sparse_text, name_key, open_table
 from .blocks import joined_text, report_missing
 
 _NAMED_COLUMNS = 8
@@ -60,7 +61,7 @@ def read_training(
     table = open_table(path, reading, wanted)
     chooser = Chooser(table, list(table.rows))
     if not chooser.rows:
-        raise InputError(f"{path}: the file has a header but no rows")
+        raise InputError(f"{path}: the file has no rows of data")
     texts, numbers = chooser.given(text, "--text"), chooser.given(numeric, "--numeric")
     target, *more = chooser.given(label, "--label") or [chooser.label(texts + numbers)]
     if more or target in texts + numbers:
@@ -80,6 +81,9 @@ def read_training(
         if counts.nnz == 0:
             raise InputError(f"{path}, {took['Text']}: no words to learn from")
         return Training(counts, codes, classes, took, (terms,), (TermWeights.fitted(counts), UnitRows()), layout)
+    last_number, last_row = chooser.rows[-1]
+    if any(name_key(cell) in ("total", "totals", "sum", "grand total") for cell in last_row):
+        notice(f"{path}: row {last_number} looks like a row of totals, but is taken as data; remove it if it is one")
     reader = NumberReader(path, [table.names[position] for position in numbers], reading.decimal, table.semicolons)
     X = reader.read([number for number, _ in chooser.rows], [[row[k] for k in numbers] for _, row in chooser.rows])
     report_missing(path, reader)

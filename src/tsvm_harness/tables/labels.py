@@ -40,6 +40,11 @@ def read_labels(cells: Sequence[str], unlabeled: Any, place: str) -> tuple[Array
         labels |= dict.fromkeys(spellings[key], label)
         if len(spellings[key]) > 1:
             notice(f"{place}: took {', '.join(map(repr, spellings[key]))} for one class, {label!r}")
+    lookalikes = defaultdict(list)
+    for key in [] if whole else keys:
+        lookalikes[key.strip(".,;:!'\" ")].append(key)
+    for group in (group for group in lookalikes.values() if len(group) > 1):
+        notice(f"{place}: kept {' and '.join(map(repr, group))} as different classes; correct them if they are one")
     y = np.array([labels.get(cell) for cell in cells], object)
     return *encode_classes(y, np.array([cell not in labels for cell in cells]), place), marker
 

@@ -27,6 +27,7 @@ _SPARSE_ROW = re.compile(r"([+-]?[\d.]+(e[+-]?\d+)?\s+)?(qid:\S+\s+)?\d+:[^\s,;]
 _FOREIGN = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel file; save it as xlsx or CSV",
     b"PAR1": "a Parquet file; save it as CSV",
+    b"```": "inside a Markdown code fence; remove the lines with ```",
     b"%PDF": "a PDF file, not a table",
 }
 
