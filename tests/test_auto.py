@@ -1,10 +1,12 @@
-from dataclasses import replace
+import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.metrics import f1_score, precision_score
 from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import check_estimator
-from support import partly
+from support import partly, write_svm
 
 import tsvm_harness as th
 from tsvm_harness.auto import fitting
@@ -34,7 +36,7 @@ def test_it_beats_the_baseline_and_knows_how_well(fitted, small):
 
 
 def test_jobs_do_not_change_the_model_and_its_file_predicts_alike(fitted, small):
-    again = th.AutoS3VM(n_jobs=1).fit(small.X[:400], partly(small.y[:400], 40, np.nan))
+    again = th.AutoS3VM(n_jobs=2).fit(small.X[:400], partly(small.y[:400], 40, np.nan))
     np.testing.assert_array_equal(again.coef_, fitted.coef_)
     fitted.model_.save("model")
     np.testing.assert_allclose(th.load_model("model").predict_proba(small.X), fitted.predict_proba(small.X), atol=1e-5)
@@ -49,6 +51,8 @@ def test_the_supervised_model_wins_where_the_boundary_cuts_across_the_clusters()
     assert auto.supervised_
     assert "clusters" in auto.statement_
     np.testing.assert_allclose(auto.coef_, baseline(X[:60], y[:60]).coef_, atol=1e-3)
+    th.fit(write_svm("rows.svm", X, partly(y, 60, 0)), report="report.html")
+    assert "The supervised SVM, because the class boundary cuts across" in Path("report.html").read_text()
 
 
 def test_the_estimate_allows_for_the_selection(small):
@@ -87,14 +91,29 @@ def test_measurements_of_any_scale_and_several_classes():
     np.testing.assert_allclose(auto.predict_proba(X).sum(axis=1), 1)
 
 
-def test_a_million_sparse_features_and_a_rare_class(monkeypatch):
-    monkeypatch.setattr(fitting, "MOST_UNLABELLED", 2000)
-    data = generate(rows=3000, features=5000, share=0.02, seed=0)
-    data = replace(data, X=csr(data.X.data, 200 * data.X.indices, data.X.indptr, (3000, 1_000_000)))
-    kept = np.r_[np.flatnonzero(data.y > 0)[:10], np.flatnonzero(data.y < 0)[:190]]
-    with pytest.warns(UserWarning, match="random 2,000"):
-        auto = th.AutoS3VM().fit(data.X, np.where(np.isin(np.arange(3000), kept), data.y, np.nan))
-    assert 0.005 < np.mean(auto.predict(data.X) > 0) < 0.06
+@pytest.mark.parametrize("labelled", [60, 1000])
+def test_an_off_centre_boundary_in_measurements(labelled):
+    X = np.random.default_rng(0).normal(size=(1000, 3))
+    y = (X[:, 0] > 0.8).astype(int)
+    auto = th.AutoS3VM().fit(X, partly(y, labelled, -1))
+    assert min(auto.score(X, y), auto.baseline_accuracy_) > 0.92
+
+
+def test_100_000_rows_a_million_features_and_a_rare_class(monkeypatch, capsys):
+    monkeypatch.setattr(fitting, "MOST_UNLABELLED", 3000)
+    data = generate(rows=100_000, features=5000, share=0.02, seed=0)
+    X = csr(data.X.data, 200 * data.X.indices, data.X.indptr, (100_000, 1_000_000))
+    y = np.where(np.arange(100_000) < 600, data.y, np.nan)
+    tracemalloc.start()
+    with pytest.warns(UserWarning, match="random 3,000"):
+        auto, plain = th.AutoS3VM(verbose=True).fit(X, y), th.SvmLin().fit(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10 * (X.data.nbytes + X.indices.nbytes)
+    assert "searching" in capsys.readouterr().err
+    assert f1_score(data.y, auto.predict(X)) > 0.4
+    assert f1_score(data.y, plain.transduction_) > 0.3
+    assert precision_score(data.y, plain.predict(X)) > 0.5
 
 
 def test_a_given_share_is_used(small):

@@ -99,6 +99,9 @@ def test_numeric_columns_are_found_again_by_name():
     table[["noise", "mass"]].to_excel("new.xlsx", index=False)
     th.predict(result.model, "new.xlsx", out="out.csv")
     assert pd.read_csv("out.csv")["label"].tolist() == y.tolist()
+    assert result.model.predict(table[["noise", "mass"]].rename(columns=str.upper)).tolist() == y.tolist()
+    with pytest.raises(th.InputError, match="takes the columns"):
+        result.model.predict(table.rename(columns={"mass": "weight"}))
     with pytest.raises(th.InputError, match="'mass', 'noise'"):
         th.predict(result.model, TICKETS, out="out.csv")
 
@@ -111,8 +114,8 @@ def test_users_text_stays_text_in_html_csv_and_the_terminal():
     assert "&lt;b&gt;" in Path("report.html").read_text()
     th.predict("model", "rows.csv", out="out.csv", keep=True)
     header, first, *_ = csv.reader(Path("out.csv").read_text().splitlines())
-    assert header == ["label", "score", "probability", "text", "input_label", "'=n"]
-    assert [first[0], *first[3:]] == ["'=1+1", "'@SUM(aaa w0)", "'=1+1", "-1"]
+    assert header == ["label", "score", "probability", "row", "text", "input_label", "'=n"]
+    assert [first[0], *first[3:]] == ["'=1+1", "2", "'@SUM(aaa w0)", "'=1+1", "-1"]
 
 
 def test_predict_keeps_order_across_blocks_and_its_memory_flat(model, monkeypatch):
@@ -200,3 +203,15 @@ def test_foreign_newer_and_inconsistent_models_are_refused(model):
     }.items():
         with pytest.raises(th.InputError, match=words):
             th.load_model(name)
+
+
+def test_a_model_of_a_file_without_a_header_finds_the_text_elsewhere():
+    tickets = pd.read_csv(TICKETS)
+    tickets[["text", "label"]].to_csv("train.csv", header=False, index=False)
+    model = th.fit("train.csv").model
+    tickets[["id", "text"]].to_csv("new.csv", header=["id", "Body"], index=False)
+    th.predict(model, "new.csv", out="out.csv")
+    assert pd.read_csv("out.csv")["label"].tolist() == model.predict(tickets["text"]).tolist()
+    for wrong in (tickets[["id"]], {"text": ["a"]}, "one text", None):
+        with pytest.raises(th.InputError, match="this model takes"):
+            model.predict(wrong)

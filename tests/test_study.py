@@ -10,6 +10,7 @@ from support import harness_json, results
 import tsvm_harness as th
 from tsvm_harness.experiments import study_trials
 from tsvm_harness.experiments.splits import Split, draw_split
+from tsvm_harness.solvers.svmlin import MultiSwitch
 
 SMALL = {"l": [10, 20], "u": 50, "trials": 3, "solvers": ["svmlin"]}
 
@@ -84,3 +85,17 @@ def test_bad_input_stops_the_study_before_any_work(small, options, words):
     with pytest.raises(th.InputError, match=words):
         th.study(small, out="study", **options)
     assert not Path("study").exists()
+
+
+def test_a_failed_trial_is_left_out_and_tried_again_later(small, monkeypatch, caplog):
+    def moody(self, problem, points, settings):
+        if settings.seed == 1:
+            raise th.SolverError("crash", "it crashed")
+        return fit_batch(self, problem, points, settings)
+
+    fit_batch, options = MultiSwitch.fit_batch, {"l": 20, "trials": 2, "rules": "entropy", "out": "study"}
+    with monkeypatch.context() as patch:
+        patch.setattr(MultiSwitch, "fit_batch", moody)
+        assert set(th.study(small, **options).table["trial"]) == {0}
+    assert "left out trial 1" in caplog.text
+    assert set(th.study(small, **options).table["trial"]) == {0, 1}

@@ -147,8 +147,8 @@ def test_other_scripts_in_an_old_encoding():
 
 def test_rows_keep_their_spreadsheet_numbers_and_skips_are_told(caplog):
     assert [number for number, _ in open_table(saved('Title\ntext,label\n"a\nb",x\n\nc,y\n'), Reading()).rows] == [3, 5]
-    assert "1 title rows" in caplog.text
-    assert "1 empty rows" in caplog.text
+    assert "above it: 1" in caplog.text
+    assert "empty rows skipped: 1" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_rows_keep_their_spreadsheet_numbers_and_skips_are_told(caplog):
         (b"\xd0\xcf\x11\xe0", "old or encrypted"),
         ("title,body,label\na b c d e,f g h i j,x\nk l m n,o p q r,y\n", "--text.*column 1 'title'.*column 2 'body'"),
         ("text,one,two\n" + "a b,x,p\nc d,y,q\n" * 2, "--label"),
-        ("text,label\na,NA\nb,NA\nc,x\nd,y\n", "--unlabeled NA"),
+        ("text,label\na,NA\nb,NA\nc,x\nd,y\n", "--unlabeled=NA"),
         ("text,label\na,0\nb,0\nc,1\nd,-1\n", "--unlabeled 0"),
         ("text,label\n.,a\n!,b\n", "no words"),
         ("x,label\n1.5,a\nabout 2,b\n3.5,\n", "row 3, column 'x': 'about 2' is not a number"),
@@ -228,3 +228,53 @@ def test_merged_spellings_get_a_notice(caplog):
     read_labels(["Spam", "spam ", "ham", "ham."], "auto", "here")
     assert "'ham' and 'ham.' as different classes" in caplog.text
     assert "'Spam', 'spam ' for one class" in caplog.text
+
+
+def test_a_cell_that_reads_like_a_name_makes_no_header():
+    rows = [[f"this is text number {k}", "YN"[k % 2] * (k < 6)] for k in range(20)]
+    assert rows_of(as_csv([["description", "is_spam"], *rows])) == rows
+    rows[3][0] = "Comment"
+    assert rows_of(as_csv(rows)) == rows
+
+
+def test_stray_quote_marks_merge_no_short_rows():
+    assert len(rows_of('text\tlabel\n"open\nmiddle\nhe is 6"\nlast\tx\n')) == 4
+
+
+def test_an_ambiguous_number_is_not_read_against_the_models_decimal_mark():
+    with pytest.raises(InputError, match="--decimal"):
+        NumberReader("f", ["x"], None, True, learnt=",").read([2], [["3.200"]])
+    reader = NumberReader("f", ["x"], None, True)
+    assert reader.read([2], [["3.200"]]) == 3.2
+    with pytest.raises(InputError, match="row 3"):
+        reader.read([3], [["4,5"]])
+
+
+def test_quote_marks_that_join_rows_of_a_csv_get_a_notice(caplog):
+    assert len(rows_of('label,text\nx,"open\ny,middle\nx,he is 6"\n')) == 1
+    assert "lines 2 to 4 look like rows" in caplog.text
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_short_rows_without_a_header(separator):
+    rows = [[f"this is text number {k}", "ab"[k % 2] * (k > 13)] for k in range(20)]
+    assert rows_of(as_csv([row if row[1] else row[:1] for row in rows], delimiter=separator)) == rows
+
+
+def test_a_question_as_a_name_and_a_repeated_header():
+    header, rows = (
+        ["Please describe the problem that you are having", "Team"],
+        [["it broke", "a"], ["so slow", "b"]] * 4,
+    )
+    assert rows_of(as_csv([header, *rows])) == rows
+    assert rows_of(as_csv([HEADER, *rows, HEADER, *rows])) == rows * 2
+
+
+def test_a_rare_remark_beside_numbers_is_not_the_text(caplog):
+    assert training("x,comment,label\n1.5,this one was very odd,a\n2,,b\n7,,\n").layout["kind"] == "numeric"
+    assert "left out column 2 'comment'" in caplog.text
+
+
+def test_formulas_without_a_stored_result_get_a_notice(caplog):
+    rows_of(as_workbook([HEADER, ["a", '=UPPER("x")']]))
+    assert "no stored result" in caplog.text

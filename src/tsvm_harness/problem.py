@@ -123,7 +123,7 @@ class Problem(Bulky):
         counts = np.bincount(self.X.indices, minlength=self.X.shape[1])
         used = np.flatnonzero(counts)
         if len(used) == 0:
-            raise InputError("every training row is empty, so there is nothing to learn from")
+            raise InputError("every training row is empty or constant, so there is nothing to learn from")
         columns = used[np.argsort(-counts[used], kind="stable")]
         X = self.X[:, columns]
         X.sort_indices()

@@ -10,7 +10,7 @@ import numpy as np
 from ..data.marker import against_rest
 from ..errors import InputError
 from ..model.model import Model, winning_classes
-from ..model.transforms import Transform
+from ..model.transforms import Standardise, Transform
 from ..problem import Array, LinearModel, Problem, as_matrix
 from ..search.executors import Executor, LocalExecutor
 from ..search.folds import FOLDS, Fold, fewer_folds, stratified_parts
@@ -27,7 +27,8 @@ from .teacher import Teacher, teach
 from .views import make_views
 
 MAX_WEIGHTS = 2**28
-MOST_UNLABELLED = 20_000  # the neighbour search takes time with the square of the rows
+MOST_UNLABELLED = _MOST_LABELLED = 20_000  # the neighbour search takes time with the square of the rows
+_LEAST_UNLABELLED = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +51,15 @@ class _Task:
     problems: list[Problem]
     codes: Array  # of the labelled rows
     folds: list[Fold]
+    centred: bool
 
     @cached_property
     def baselines(self) -> list[list[LinearModel]]:
         """For all labels and then for each fold, a model for each sub-problem."""
         hidings: list[Callable[[Problem], Problem]] = [lambda problem: problem, *(fold.training for fold in self.folds)]
-        return [[baseline_model(hide(problem)) for problem in self.problems] for hide in hidings]
+        return [
+            [baseline_model(hide(problem), intercept=self.centred) for problem in self.problems] for hide in hidings
+        ]
 
     @cached_property
     def tested(self) -> Array:
@@ -104,7 +108,8 @@ def fit_auto(
     compact, columns = Problem(X[rows], against_rest(codes[rows], 1)).compacted()
     positives = [1] if len(classes) == 2 else range(len(classes))
     known = codes[codes >= 0]
-    task = _Task([compact.relabelled(against_rest(codes[rows], each)) for each in positives], known, _folds(known, rng))
+    problems = [compact.relabelled(against_rest(codes[rows], each)) for each in positives]
+    task = _Task(problems, known, _folds(known, rng), any(isinstance(step, Standardise) for step in transforms))
 
     def as_model(models: list[LinearModel], slope: float | None) -> Model:
         weights = np.array([model.widened(columns, X.shape[1]).w for model in models])
@@ -118,17 +123,21 @@ def fit_auto(
         return AutoFit(as_model(task.baselines[0], None), True, statement, notes=notes)
     if len(task.folds) < FOLDS:
         notes.append(fewer_folds(len(task.folds)))
-    if unlabelled == 0:
+    if reason := _reason_not_to_search(len(known), unlabelled):
         tested = task.held_out(task.baselines, np.ones(len(known)))
         model, accuracy = as_model(task.baselines[0], tested.calibration()[0]), tested.accuracy()
-        return AutoFit(
-            model, True, "The supervised SVM, because no row is unlabelled.", accuracy, accuracy, notes=notes
-        )
+        return AutoFit(model, True, f"The supervised SVM, because {reason}.", accuracy, accuracy, notes=notes)
 
     fit = _search(task, given, as_model, seed, executor or LocalExecutor(1), quiet)
     if np.ptp(winning_classes(fit.model.scores_of(X))) == 0:
         notes.append("The model predicts one class for every row.")
     return replace(fit, notes=notes)
+
+
+def _reason_not_to_search(labelled: int, unlabelled: int) -> str | None:
+    if unlabelled < _LEAST_UNLABELLED:
+        return "too few rows are unlabelled to learn from" if unlabelled else "no row is unlabelled"
+    return f"more than {_MOST_LABELLED:,} rows have a label already" if labelled > _MOST_LABELLED else None
 
 
 def _folds(codes: Array, rng: np.random.Generator) -> list[Fold]:
@@ -168,7 +177,7 @@ def _search(
     trust = np.mean([teacher.trust for teacher in teachers], axis=0)
     no_gap = all(crosses_dense_rows(model.scores(first.X)[first.unlabelled]) for model in students[0])
     reason = reason_to_fall_back(ours, baseline, trust[0], no_gap)
-    # The estimate repeats the whole choice in each fold, without that fold's labels.
+    # The estimate repeats the choice in each fold, on the other folds' scores.
     nested = ours.scores.copy()
     for fold, own_trust in zip(task.folds, trust[1:], strict=True):
         positions = np.flatnonzero(np.isin(task.tested, fold.held_out))

@@ -34,7 +34,9 @@ def given_shares(share: Shares, classes: Array) -> list[float | None]:
     }
     missing = len(names) - len(known)
     total = sum(known.values())
-    if len(known) < len(by_name) or missing > 1 or (total >= 1 if missing else abs(total - 1) > 0.02):
+    if len(known) < len(by_name):
+        raise InputError(f"share names a class that is not among {', '.join(names)}")
+    if missing > 1 or (total >= 1 if missing else abs(total - 1) > 0.02):
         raise InputError(
             f"share needs a value for all of the classes {', '.join(names)}, or all but one, adding up to 1"
         )

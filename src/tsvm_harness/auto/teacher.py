@@ -24,7 +24,7 @@ _NO_FOLD = Fold(np.zeros(0, int), np.zeros(0, int))
 
 @dataclass(frozen=True, eq=False)
 class Teacher:
-    """``scores`` is (1 + folds) × rows: the blend of all labels, then for each fold one that never saw its labels.
+    """``scores`` is (1 + folds) × rows: the blend of all labels, then for each fold one that holds its labels out.
 
     ``trust`` gives, in the same order, the weight of the candidates that lean fully on the unlabelled rows.
     """
@@ -89,9 +89,7 @@ def teach(
         losses[:, fold.held_out] = row_losses(own[:, rows], y[rows]) * row_weights[fold.held_out]
     strengths = np.tile([point["U"] for point in points], len(views))
     priors = np.append([_PRIORS[U] * len(_PRIORS) / len(strengths) for U in strengths], 1 - sum(_PRIORS.values()))
-    weights = np.array(
-        [weights_from(np.delete(losses, fit.held_out, axis=1).sum(axis=1) - 2 * np.log(priors)) for fit in fits]
-    )
+    weights = np.array([weights_from(np.delete(losses, fit.held_out, axis=1).sum(axis=1), priors) for fit in fits])
     by_view = weights[0, :-1].reshape(len(views), -1).sum(axis=1)
     return Teacher(
         _standardised(np.einsum("fc,fcr->rf", weights, scores), unlabelled),

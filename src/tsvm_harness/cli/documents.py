@@ -141,7 +141,7 @@ def suggest(
     table = suggesting.suggest(
         model, file, n=n, out=out, labels=labels, text=text, numeric=numeric, label=label, quiet=quiet, **reading
     )
-    shown = table.drop(columns=["index", "score"]).round({"probability": 2})
+    shown = table.drop(columns=["index", "probability"]).round({"score": 2})
     if "text" in shown:
         shown["text"] = [" ".join(each.split())[:80] for each in shown["text"]]
     show(json, {"data": file, "suggestions": table.to_dict("records")}, aligned(table_rows(shown), left=4))

@@ -138,9 +138,8 @@ def select(
         return
     summary = best_tuning(runs, select=select, metric=metric).summary
     tuning = {str(run.run_dir): run.summary["selection"].get("tuning") for run in runs}
-    _show_grid(
-        summary | {"tuning": tuning, "notes": [*summary["notes"], f"The best tuning score of {len(runs)} runs."]}, json
-    )
+    listing = ", ".join(f"{folder} {score or 0:.3f}" for folder, score in tuning.items())
+    _show_grid(summary | {"tuning": tuning, "notes": [*summary["notes"], f"Tuning scores: {listing}."]}, json)
 
 
 def baseline(

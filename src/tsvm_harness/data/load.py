@@ -51,6 +51,8 @@ def read_file(path: PathLike, labels: PathLike | None, unlabeled: Marker, like: 
     except InputError as error:
         if labels is None and "numeric label" in str(error) and layout_of(path) == "examples":
             raise InputError(f"{error}; a SvmLin examples file needs its labels file too (--labels)") from None
+        if plain_name(path).suffix.lower() in (".csv", ".tsv", ".jsonl", ".xlsx"):
+            raise InputError(f"{error}; this takes SVMlight-format rows, and a table goes to `harness fit`") from None
         raise
     index_base = like.index_base if like else int(X.nnz == 0 or X.indices.min() > 0)
     X, ignored = rebased(X, index_base)

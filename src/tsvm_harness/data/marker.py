@@ -30,7 +30,7 @@ def find_unlabelled(y: Array, unlabeled: Any = "auto") -> tuple[Array, Any]:
     """Which rows of an array of labels are unlabelled, and the marker value, if there is one."""
     missing = np.array(pd.isna(y))
     if y.dtype.kind in "OU":
-        missing[~missing] = y[~missing] == ""
+        missing[~missing] = [isinstance(label, str) and not label.strip() for label in y[~missing]]
     if isinstance(unlabeled, str) and unlabeled == "auto":
         unlabeled = None if missing.any() else _automatic_marker(y)
     if unlabeled is not None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 
@@ -35,6 +34,7 @@ class Stream:
     blocks: Iterator[Block]
     names: Sequence[str] = ()  # of a table's columns
     positions: Sequence[int] = ()  # of those that the model reads
+    has_labels: bool = True
 
 
 def joined_text(cells: list[str], positions: Sequence[int]) -> str:
@@ -44,16 +44,6 @@ def joined_text(cells: list[str], positions: Sequence[int]) -> str:
 def report_missing(path: PathLike, reader: NumberReader) -> None:
     if reader.missing:
         notice(f"{path}: {reader.missing:,} numbers are missing; each counts as its column's mean")
-
-
-def refuse_overwriting(output: PathLike | None, *inputs: object) -> None:
-    if output is None:
-        return
-    if Path(output).is_dir():
-        raise InputError(f"{output}: is a folder, and a file name is needed")
-    for source in inputs:
-        if isinstance(source, str | Path) and Path(source).resolve() == Path(output).resolve():
-            raise InputError(f"{output}: this command already uses that file; choose another name for the output")
 
 
 def open_stream(
@@ -81,10 +71,10 @@ def open_stream(
     names = [table.names[position] for position in positions]
     if names != layout["names"] and columns is None:
         notice(f"{path}: took {', '.join(map(chooser.title, positions[:8]))}" + (", ..." if positions[8:] else ""))
-    targets = chooser.given(label, "--label") or chooser.label_like(layout)
+    targets = chooser.given(label, "--label") or [each for each in chooser.label_like(layout) if each not in positions]
 
     def blocks() -> Iterator[Block]:
-        reader = NumberReader(path, names, reading.decimal, table.semicolons)
+        reader = NumberReader(path, names, reading.decimal, table.semicolons, layout.get("decimal"))
         for batch in filter(None, chain([chooser.rows], batches)):
             numbers, cells = zip(*batch, strict=True)
             if layout["kind"] == "text":
@@ -95,7 +85,7 @@ def open_stream(
             yield Block(np.array(numbers), features, np.array(unlabelled), cells)
         report_missing(path, reader)
 
-    return Stream(blocks(), table.names, positions)
+    return Stream(blocks(), table.names, positions, bool(targets))
 
 
 def _batches(rows: Iterator[Row]) -> Iterator[list[Row]]:

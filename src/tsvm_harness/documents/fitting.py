@@ -17,10 +17,9 @@ from ..native.engine import engine_name
 from ..report.fit_report import write_fit_report
 from ..search.executors import make_executor
 from ..support.checks import valid_seed
-from ..support.files import PathLike
+from ..support.files import PathLike, refuse_overwriting
 from ..tables.columns import Column, ColumnChoice
 from ..tables.table import Reading
-from .blocks import refuse_overwriting
 from .training import read_training
 
 _STRONGEST = 12
@@ -75,6 +74,9 @@ def fit(
 
     names = list(map(str, data.classes))
     counts = np.bincount(data.codes[data.codes >= 0])
+    notes = list(auto.notes)
+    if auto.accuracy and auto.accuracy.value < counts.max() / counts.sum() + 0.001:
+        notes.append("The estimate is no better than always guessing the largest class; check the columns and labels.")
     origin = {
         "data": Path(file).name,
         "rows": len(data.codes),
@@ -89,7 +91,7 @@ def fit(
         "accuracy": auto.accuracy and asdict(auto.accuracy),
         "baseline_accuracy": auto.baseline_accuracy and asdict(auto.baseline_accuracy),
         "shares": {name: each.summary() for name, each in zip(names[-len(auto.shares) :], auto.shares, strict=False)},
-        "notes": auto.notes,
+        "notes": notes,
     }
     transforms = data.reading + auto.model.transforms
     model = replace(auto.model, transforms=transforms, index_base=data.index_base, layout=data.layout, origin=origin)

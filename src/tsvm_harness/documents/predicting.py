@@ -10,11 +10,12 @@ import numpy as np
 from ..errors import InputError
 from ..model.model import Model, load_model, winning_classes
 from ..problem import Array, Sparse
-from ..support.files import PathLike, atomic_write, inert_cell
+from ..support.checks import name_key
+from ..support.files import PathLike, atomic_write, inert_cell, refuse_overwriting
 from ..support.messages import notice, progress
 from ..tables.columns import ColumnChoice
-from ..tables.table import Reading, name_key
-from .blocks import open_stream, refuse_overwriting
+from ..tables.table import Reading
+from .blocks import open_stream
 from .training import wanted_names
 
 COLUMNS = ("label", "score", "probability")
@@ -55,7 +56,7 @@ def predict(
     names = [inert_cell(str(name)) for name in model.classes]
     counts, blank = np.zeros(len(names), int), 0
     with atomic_write(out) as target, progress("rows", None, quiet=quiet) as advance:
-        target.write(_csv([[*COLUMNS, *(_kept_names(stream.names) if keep else ())]]))
+        target.write(_csv([[*COLUMNS, *(["row", *_kept_names(stream.names)] if keep else ())]]))
         for block in stream.blocks:
             winners, scores, chances = verdicts(model, block.features)
             rows = [
@@ -63,13 +64,14 @@ def predict(
                 for winner, score, chance in zip(winners.tolist(), scores.tolist(), chances.tolist(), strict=True)
             ]
             if keep:
-                rows = [[*row, *map(inert_cell, cells)] for row, cells in zip(rows, block.cells, strict=True)]
+                kept = zip(rows, block.numbers, block.cells, strict=True)
+                rows = [[*row, str(number), *map(inert_cell, cells)] for row, number, cells in kept]
             target.write(_csv(rows))
             counts += np.bincount(winners, minlength=len(names))
             blank += int(np.sum(np.diff(block.features.indptr) == 0))
             advance(len(rows))
     if blank:
-        notice(f"{file}: {blank:,} rows hold nothing that the model knows, so their label is only its default")
+        notice(f"{file}: rows that hold nothing the model knows, and so get its default label: {blank:,}")
     by_class = dict(zip(map(str, model.classes), counts.tolist(), strict=True))
     return {"data": str(file), "rows": int(counts.sum()), "classes": by_class, "out": str(out)}
 
@@ -82,9 +84,9 @@ def _csv(rows: list[list[str]]) -> bytes:
 
 def _kept_names(names: Sequence[str]) -> list[str]:
     """The input's own ``label`` becomes ``input_label``."""
-    taken, kept = {*COLUMNS, *map(name_key, names)}, []
+    taken, kept = {*COLUMNS, "row", *map(name_key, names)}, []
     for name in names:
-        if name_key(name) in COLUMNS:
+        if name_key(name) in (*COLUMNS, "row"):
             while name_key(name) in taken:
                 name = f"input_{name}"
         kept.append(inert_cell(name))

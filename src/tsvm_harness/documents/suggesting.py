@@ -7,11 +7,11 @@ import scipy.sparse as sp
 from ..model.model import Model, load_model
 from ..problem import Array, Sparse
 from ..support.checks import whole_number
-from ..support.files import PathLike, write_csv
+from ..support.files import PathLike, refuse_overwriting, write_csv
 from ..support.messages import notice, progress
 from ..tables.columns import Column, ColumnChoice
 from ..tables.table import Reading
-from .blocks import joined_text, open_stream, refuse_overwriting
+from .blocks import joined_text, open_stream
 from .predicting import verdicts
 from .training import wanted_names
 
@@ -65,6 +65,8 @@ def suggest(
     model = model if isinstance(model, Model) else load_model(model)
     reading, columns = Reading(encoding, sheet, header, decimal), numeric if text is None else text
     stream = open_stream(model, file, columns, reading, label, labels, wanted_names(columns, label))
+    if not stream.has_labels:
+        notice(f"{file}: found no label column, so every row counts as unlabelled; name one with --label")
     pool, features = pd.DataFrame({"row": [], "index": [], "text": []}), sp.csr_array((0, model.weights.shape[1]))
     done = usable = 0
     with progress("rows", None, quiet=quiet) as advance:
@@ -83,7 +85,7 @@ def suggest(
             usable += len(wanted)
             advance(len(block.numbers))
     if len(pool) < n:
-        notice(f"{file}: only {len(pool)} rows are unlabelled and hold something that the model knows")
+        notice(f"{file}: unlabelled rows that hold something the model knows: only {len(pool)}")
     chosen = np.array(representatives(features[: max(n, usable // 2)], n), int)
     winners, scores, chances = verdicts(model, features[chosen])
     table = pool.iloc[chosen].astype({"row": int, "index": int}).reset_index(drop=True)

@@ -3,17 +3,19 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from ..data.load import Marker, read_file
 from ..errors import InputError
 from ..model.transforms import Standardise, Terms, TermWeights, Transform, UnitRows
 from ..problem import Array
-from ..support.checks import as_list
+from ..support.checks import as_list, name_key
 from ..support.files import PathLike
 from ..support.messages import notice
 from ..tables.columns import Chooser, Column, ColumnChoice
 from ..tables.labels import read_labels
 from ..tables.numbers import NumberReader
-from ..tables.table import Reading, is_sparse_text, name_key, open_table
+from ..tables.table import Reading, is_sparse_text, open_table
 from .blocks import joined_text, report_missing
 
 _NAMED_COLUMNS = 8
@@ -80,14 +82,18 @@ def read_training(
         terms, counts = Terms.fitted([joined_text(row, texts) for _, row in chooser.rows])
         if counts.nnz == 0:
             raise InputError(f"{path}, {took['Text']}: no words to learn from")
+        if wordless := int(np.sum(np.diff(counts.indptr) == 0)):
+            notice(f"{path}, {took['Text']}: rows without a usable word: {wordless:,}")
         return Training(counts, codes, classes, took, (terms,), (TermWeights.fitted(counts), UnitRows()), layout)
+    if numeric is None and (words := sorted(set(unused) - set(chooser.number_like()))):
+        notice(f"{path}: left out {_listing(chooser, words)}, where the cells are not plain numbers")
     last_number, last_row = chooser.rows[-1]
     if any(name_key(cell) in ("total", "totals", "sum", "grand total") for cell in last_row):
         notice(f"{path}: row {last_number} looks like a row of totals, but is taken as data; remove it if it is one")
     reader = NumberReader(path, [table.names[position] for position in numbers], reading.decimal, table.semicolons)
     X = reader.read([number for number, _ in chooser.rows], [[row[k] for k in numbers] for _, row in chooser.rows])
     report_missing(path, reader)
-    return Training(X, codes, classes, took, (), (Standardise.fitted(X),), layout)
+    return Training(X, codes, classes, took, (), (Standardise.fitted(X),), layout | {"decimal": reader.decimal})
 
 
 def _listing(chooser: Chooser, positions: list[int]) -> str:

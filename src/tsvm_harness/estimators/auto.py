@@ -18,7 +18,7 @@ class AutoS3VM(PartlyLabelledClassifier):
     """Blends transductive SVMs, or falls back to the supervised SVM where the unlabelled rows hurt.
 
     ``share`` is the share of ``classes_[1]`` among the unlabelled rows, or a mapping from classes to shares;
-    ``None`` estimates it. Input that is not of unit length is scaled first.
+    ``None`` estimates it. Input that is not of unit length is scaled first. ``n_jobs=-1`` uses all cores.
 
     After ``fit``: ``statement_`` (what was chosen, and why), ``supervised_``, ``accuracy_`` with its 90 %
     ``accuracy_interval_``, ``baseline_accuracy_`` (all three None without folds), ``class_shares_``, ``notes_``,
@@ -42,7 +42,7 @@ class AutoS3VM(PartlyLabelledClassifier):
         """With a Dask ``client``, the search runs on its cluster."""
         X, codes = self._checked_training_data(X, y)
         seed, quiet = seed_from(self.random_state), not self.verbose
-        with closing(make_executor(self.n_jobs, client=client)) as executor:
+        with closing(make_executor(1 if self.n_jobs is None else self.n_jobs, client=client)) as executor:
             fit = fit_auto(X, codes, self.classes_, share=self.share, seed=seed, executor=executor, quiet=quiet)
         for note in fit.notes:
             warn(note)

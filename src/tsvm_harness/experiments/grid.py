@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..problem import checksum
 from ..search.executors import make_executor
 from ..search.grids import blend_grid
-from ..search.run_folder import claimed, fingerprint, read_manifest
+from ..search.run_folder import choose_folder, claimed, read_manifest
 from ..search.search import Search
 from ..search.share_search import find_share
 from ..search.store import FolderStore, MemoryStore
@@ -103,9 +103,7 @@ def grid_search(
 
         identity = _identity(chosen_split, test_set, trial, solver, binary_checksum, grid, seed)
         stem = re.sub(r"[^\w.-]+", "_", f"{dataset.name[:60]}-{solver}-l{len(chosen_split.labelled)}")
-        folder = (
-            Path(out) if out is not None else None if runs is None else Path(runs, f"{stem}-{fingerprint(identity)}")
-        )
+        folder = choose_folder(out, runs, stem, identity)
         description = {
             "data": {"name": dataset.name, "generated": dataset.generated, "source": dataset.source},
             "test": test_set and test_set.source,

@@ -1,7 +1,7 @@
 """A finished grid: its table, its selections, and the files of its run folder."""
 
-from collections.abc import Callable
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -45,8 +45,23 @@ class GridResult:
         self._search = search
         self._find_share = share
 
-    @cached_property
+    def __getattr__(self, name: str) -> Any:
+        if name in ("model", "summary"):
+            raise AttributeError(f"this run has no {name} until a rule is applied; call select() first")
+        raise AttributeError(name)
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        with closing(self._search.executor), locked(self.run_dir) if self.run_dir else nullcontext():
+            yield
+
+    @property
     def table(self) -> pd.DataFrame:
+        with nullcontext() if "_table" in vars(self) else self._working():
+            return self._table
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
         table = self._search.table
         columns = [*self._search.points[0], *(name for name in _COLUMN_ORDER if name in table)]
         return table[columns].assign(data=self.split.data.title)
@@ -54,13 +69,13 @@ class GridResult:
     def select(self, rule: str = "entropy", *, fof_max: float | str | None = 0.01, metric: str = "accuracy") -> Model:
         """Applies a rule, fitting only what is not stored yet, and updates the run folder."""
         options = rule_options(rule, fof_max, metric)
-        with closing(self._search.executor), locked(self.run_dir) if self.run_dir else nullcontext():
+        with self._working():
             self.finish(rule, options)
         return self.model
 
     def finish(self, rule: str, options: RuleOptions) -> None:
         """Internal: the caller holds the folder's lock."""
-        table = self.table
+        table = self._table
         if self.run_dir:
             write_csv(self.run_dir / "results.csv", table)
         failed = table[table["status"] != "ok"]
@@ -95,7 +110,7 @@ class GridResult:
         }
 
     def _summarise(self, rule: str, choice: Choice, linear: LinearModel) -> dict[str, Any]:
-        table, data = self.table, self.split.data
+        table, data = self._table, self.split.data
         row = {} if choice.point is None else {"point": choice.point, **table.loc[choice.point].to_dict()}
         return {
             "data": data.name,
@@ -122,7 +137,7 @@ class GridResult:
         }
 
     def _share_notes(self) -> list[str]:
-        share, table = self._share, self.table
+        share, table = self._share, self._table
         if (
             share.differs
             and "R" in table

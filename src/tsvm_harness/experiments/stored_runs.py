@@ -18,7 +18,6 @@ from ..search.store import FolderStore
 from ..selection.cross_validation import best_tuning as best_position
 from ..solvers.contract import Settings, points_of
 from ..solvers.registry import make_solver
-from ..support.checks import one_of
 from ..support.files import PathLike
 from .grid_result import GridResult
 from .splits import read_split
@@ -81,7 +80,8 @@ def _data_again(folder: Path, source: dict[str, Any] | None, data: Data, labels:
 def best_tuning(results: Sequence[GridResult], *, select: str = "cv", metric: str = "accuracy") -> GridResult:
     """Applies ``cv`` or ``loo`` to several solvers' runs on one split, and returns the run with the best
     tuning score. A tie goes to the supervised model."""
-    one_of("rule for several runs", select, ("cv", "loo"))
+    if select not in ("cv", "loo"):
+        raise InputError(f"several runs are compared by the tuning score of cv or loo, and {select} has none")
     if not results:
         raise InputError("best tuning needs at least one run")
     first = results[0]

@@ -1,7 +1,7 @@
 """``study``: the RealSSL protocol, or a comparison of selection rules, over many data sets and draws."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,9 +13,9 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.load import Data, Marker, load_data
-from ..errors import InputError
+from ..errors import InputError, SolverError
 from ..search.executors import Executor, make_executor
-from ..search.run_folder import claimed, fingerprint
+from ..search.run_folder import choose_folder, claimed
 from ..selection.metrics import METRICS, metric_name
 from ..selection.rules import RULES
 from ..solvers.registry import make_solver
@@ -84,9 +84,7 @@ def study(
 
     identity = {"data": [dataset.checksum for dataset in datasets], **plan}
     kind = "rules" if plan["rules"] else "realssl"
-    folder = (
-        Path(out) if out is not None else None if runs is None else Path(runs, f"study-{kind}-{fingerprint(identity)}")
-    )
+    folder = choose_folder(out, runs, f"study-{kind}", identity)
     facts = {"study": kind, "data": [dataset.title for dataset in datasets], "trials": trials}
     with closing(executor), ExitStack() as stack:
         facts["programs"] = {name: str(executor.ask(make_solver(name).program)) for name in plan["solvers"]}
@@ -180,11 +178,24 @@ def _run(work: list[_Job], executor: Executor, folder: Path | None, quiet: bool)
     missing = [job for job in work if job.name not in done]
     with progress("trials", len(missing), quiet=quiet) as advance:
 
-        def receive(position: int, rows: list[Row]) -> None:
-            done[missing[position].name] = rows
-            if folder:
-                write_text(folder / "trials" / missing[position].name, to_json(rows))
+        def receive(position: int, rows: list[Row] | SolverError) -> None:
+            job = missing[position]
+            if isinstance(rows, SolverError):  # the whole trial goes, so that the comparisons stay paired
+                notice(f"left out trial {job.place['trial']} of {job.place['data']} at l = {job.place['l']}: {rows}")
+            else:
+                done[job.name] = rows
+                if folder:
+                    write_text(folder / "trials" / job.name, to_json(rows))
             advance(1)
 
-        executor.run([job.task for job in missing], receive)
-    return [job.place | row for job in work for row in done[job.name]]
+        executor.run([partial(_attempt, job.task.func, *job.task.args) for job in missing], receive)
+    if not done:
+        raise SolverError("error", "a solver failed in every trial")
+    return [job.place | row for job in work for row in done.get(job.name, [])]
+
+
+def _attempt(trial: Callable[..., list[Row]], *arguments: Any) -> list[Row] | SolverError:
+    try:
+        return trial(*arguments)
+    except SolverError as error:
+        return error

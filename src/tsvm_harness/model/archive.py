@@ -1,5 +1,6 @@
 """A zip of plain arrays, read without pickle and without trusting the sizes that it claims."""
 
+import errno
 import math
 import zipfile
 import zlib
@@ -44,7 +45,9 @@ def read_arrays(path: PathLike, kind: str, *, skip: Collection[str] = ()) -> dic
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    except (*_DAMAGE, OSError):
+    except (*_DAMAGE, OSError) as error:
+        if getattr(error, "errno", None) not in (None, errno.EINVAL):  # EINVAL: a seek to a damaged offset
+            raise
         raise InputError(f"{path}: not a tsvm-harness {kind}, or a truncated or damaged one") from None
 
 

@@ -8,6 +8,7 @@ import scipy.sparse as sp
 
 from ..errors import HarnessError, InputError
 from ..problem import Array, LinearModel, Sparse, as_matrix, with_width
+from ..support.checks import name_key
 from ..support.files import PathLike, harness_version, parse_versioned, to_json
 from ..support.messages import notice
 from .archive import read_arrays, write_arrays
@@ -106,10 +107,14 @@ class Model:
 
 
 def _columns_of(frame: Any, layout: dict[str, Any]) -> Any:
-    if layout["names"] and set(layout["names"]) <= set(frame.columns):
-        frame = frame[layout["names"]]
-    elif frame.shape[1] != len(layout["positions"]):
-        raise InputError(f"this model takes the columns {layout['names'] or layout['positions']}")
+    """By name; by position only where one side has no names, or for a lone column of text."""
+    by_key, names = {name_key(name): name for name in frame.columns}, layout["names"] or []
+    unnamed = (not names and layout["kind"] != "text") or not any(isinstance(name, str) for name in frame.columns)
+    lone_text = layout["kind"] == "text" and frame.shape[1] == 1 and frame.dtypes.iloc[0].kind not in "iuf"
+    if names and all(name_key(name) in by_key for name in names):
+        frame = frame[[by_key[name_key(name)] for name in names]]
+    elif frame.shape[1] != len(layout["positions"]) or not (unnamed or lone_text):
+        raise InputError(f"this model takes {f'the columns {names}' if names else 'its own columns alone'}")
     if layout["kind"] == "text":
         return ["\n".join(map(str, row)) for row in frame.astype(object).fillna("").itertuples(index=False)]
     return frame
@@ -120,9 +125,13 @@ def load_model(path: PathLike) -> Model:
     arrays = read_arrays(path, "model")
     header = parse_versioned(arrays.get("header", np.zeros(0)).tobytes(), "model", FORMAT_VERSION, path)
     try:
-        return _assemble(header, arrays)
+        kinds = {step["kind"] for step in header["transforms"]} - set(TRANSFORMS)
+        kinds |= {header["calibration"]["kind"]} - {"logistic"} if header["calibration"] else set()
+        if not kinds:
+            return _assemble(header, arrays)
     except (KeyError, TypeError, ValueError, AttributeError, IndexError):
         raise InputError(f"{path}: the model is damaged; its parts do not fit together") from None
+    raise InputError(f"{path}: this release has no step {kinds.pop()!r}; upgrade tsvm-harness")
 
 
 def _assemble(header: dict[str, Any], arrays: dict[str, Array]) -> Model:

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from numbers import Number
@@ -83,7 +83,11 @@ class Terms(Transform):
         return len(self.terms) == width
 
     def apply(self, rows: Any) -> Sparse:
-        if isinstance(rows, str | bytes) or sp.issparse(rows) or getattr(rows, "ndim", 1) != 1:
+        if (
+            isinstance(rows, str | bytes | Mapping)
+            or sp.issparse(rows)
+            or getattr(rows, "ndim", isinstance(rows, Iterable)) != 1
+        ):
             raise InputError("this model takes a list of texts")
         return self.counted(terms_of(_as_text(row)) for row in rows)
 

@@ -10,14 +10,19 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..errors import InputError
-from ..support.files import PARTIAL_FILES, harness_version, make_folder, parse_versioned, to_json, write_text
+from ..support.files import PARTIAL_FILES, PathLike, harness_version, make_folder, parse_versioned, to_json, write_text
+from ..support.messages import notice
 
 FORMAT_VERSION = 1
 _LOCK = ".lock"
 
 
-def fingerprint(identity: dict[str, Any]) -> str:
-    return hashlib.sha256(to_json(identity).encode()).hexdigest()[:8]
+def choose_folder(out: PathLike | None, runs: PathLike | None, stem: str, identity: dict[str, Any]) -> Path | None:
+    """``out``, else a folder under ``runs`` whose name follows from the settings, else none."""
+    if out is not None:
+        return Path(out)
+    fingerprint = hashlib.sha256(to_json(identity).encode()).hexdigest()[:8]
+    return None if runs is None else Path(runs, f"{stem}-{fingerprint}")
 
 
 def read_manifest(folder: Path, kind: str) -> dict[str, Any]:
@@ -51,12 +56,15 @@ def claimed(folder: Path, kind: str, identity: dict[str, Any], description: dict
         raise InputError(f"{folder}: holds other files and is not a {kind} folder; choose another --out")
     with locked(folder):
         if (folder / "manifest.json").exists():
-            stored, wanted = read_manifest(folder, kind).get("identity", {}), json.loads(to_json(identity))
+            manifest = read_manifest(folder, kind)
+            stored, wanted = manifest.get("identity", {}), json.loads(to_json(identity))
             if changed := [key.replace("_", " ") for key in wanted if stored.get(key) != wanted[key]]:
                 raise InputError(
                     f"{folder}: holds a {kind} that differs in its {', '.join(changed)}; "
                     "choose another --out, or remove the folder"
                 )
+            if (earlier := manifest.get("written_by")) != harness_version():
+                notice(f"{folder}: keeping the results that tsvm-harness {earlier} left there")
         header = {
             "format": f"tsvm-harness {kind}",
             "version": FORMAT_VERSION,

@@ -53,5 +53,6 @@ class FolderStore:
                 batch = read_arrays(path, "batch", skip=_WEIGHTS)
                 yield read_arrays(path, "batch") if _holds(batch, weights_of) else batch
             except InputError:
+                path.open("rb").close()  # a file that we may not read is not damaged
                 notice(f"{path} is damaged, so its points count as not fitted")
                 path.unlink()

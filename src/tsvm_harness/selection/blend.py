@@ -15,11 +15,11 @@ def row_losses(scaled_scores: Array, labels: Array) -> Array:
     return losses
 
 
-def weights_from(total_losses: Array) -> Array:
-    """∝ exp(−loss/2), along the first axis."""
-    weights: Array = np.exp(-(total_losses - total_losses.min(axis=0)) / 2)
-    weights[weights < _NEGLIGIBLE] = 0
-    weights /= weights.sum(axis=0)
+def weights_from(total_losses: Array, priors: Array | float = 1) -> Array:
+    """∝ prior × exp(−loss/2)."""
+    weights: Array = priors * np.exp(-(total_losses - total_losses.min()) / 2)
+    weights[weights < _NEGLIGIBLE * weights.max()] = 0
+    weights /= weights.sum()
     return weights
 
 

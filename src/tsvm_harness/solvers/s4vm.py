@@ -114,4 +114,4 @@ class SafeSvm(PointwiseSolver):
         if np.array_equal(labels, svm):
             return Fit(supervised, tsvm_objective(problem, point, supervised), guesses=svm)
         taught = fit_mixture(problem, point, labels[np.newaxis], settings)  # the model for new rows
-        return Fit(taught.model, taught.objective, taught.converged, labels)
+        return Fit(taught.model, tsvm_objective(problem, point, taught.model), taught.converged, labels)

@@ -22,6 +22,9 @@ def linear_svc(problem: Problem, C: float, *, intercept: bool, weights: Array | 
     return LinearModel(svm.coef_[0].astype(np.float32), float(svm.intercept_[0]) if intercept else 0.0)
 
 
-def baseline_model(problem: Problem) -> LinearModel:
-    """The blog's baseline. It has no intercept: on a few dozen rows, one costs many points."""
-    return linear_svc(problem, 10, intercept=False)
+def baseline_model(problem: Problem, *, intercept: bool = False) -> LinearModel:
+    """The blog's baseline. It has no intercept: on a few dozen rows, one costs many points.
+
+    Centred columns need one, or the boundary would have to pass through their mean.
+    """
+    return linear_svc(problem, 10, intercept=intercept)

@@ -30,3 +30,8 @@ def as_list(values: Any) -> list[Any]:
     """One value or several, without repeats."""
     several = hasattr(values, "__iter__") and not isinstance(values, str | bytes)
     return list(dict.fromkeys(values)) if several else [values]
+
+
+def name_key(name: object) -> str:
+    """Equal for names of columns that differ only in case or spaces."""
+    return " ".join(str(name).split()).casefold()

@@ -61,6 +61,18 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def refuse_overwriting(output: PathLike | None, *inputs: object) -> None:
+    if output is None:
+        return
+    if Path(output).is_dir():
+        raise InputError(f"{output}: is a folder, and a file name is needed")
+    if Path(output).suffix.lower() in (".xlsx", ".xls"):
+        raise InputError(f"{output}: no workbook is written; for a table, choose a name that ends in .csv")
+    for source in inputs:
+        if isinstance(source, str | Path) and Path(source).resolve() == Path(output).resolve():
+            raise InputError(f"{output}: this command already uses that file; choose another name for the output")
+
+
 def write_text(path: PathLike, text: str) -> None:
     with atomic_write(path) as file:
         file.write(text.encode(errors="backslashreplace"))

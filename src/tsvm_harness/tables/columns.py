@@ -7,10 +7,10 @@ from typing import Any, NoReturn, TypeAlias
 
 from ..errors import InputError
 from ..model.words import split_words
-from ..support.checks import as_list
+from ..support.checks import as_list, name_key
 from .labels import label_key
 from .numbers import MISSING, looks_numeric
-from .table import LABEL_NAMES, TEXT_NAMES, Row, Table, name_key
+from .table import LABEL_NAMES, TEXT_NAMES, Row, Table
 
 Column: TypeAlias = str | int
 ColumnChoice: TypeAlias = Column | Sequence[Column] | None
@@ -74,7 +74,8 @@ class Chooser:
         if len(plainly := [position for position in self.named("text") if position in free]) == 1:
             return plainly
         numeric = self.numeric(taken)
-        others = [position for position in free if self._values(position) and not self._is_numeric(position)]
+        least = len(self.rows) / 2 if numeric else 0  # beside numbers, a rare remark is not the text
+        others = [each for each in free if sum(map(bool, self._cells(each))) > least and not self._is_numeric(each)]
         prose = [position for position in others if self._is_prose(position)]
         likely = [position for position in others if name_key(self.table.names[position]) in TEXT_NAMES]
         found = prose or likely or ([] if numeric else others)
@@ -85,9 +86,12 @@ class Chooser:
     def numeric(self, taken: Sequence[int]) -> list[int]:
         return [
             position
-            for position in range(len(self.table.names))
-            if position not in taken and self._is_numeric(position) and not self._numbers_the_rows(position)
+            for position in self.number_like()
+            if position not in taken and not self._numbers_the_rows(position)
         ]
+
+    def number_like(self) -> list[int]:
+        return [position for position in range(len(self.table.names)) if self._is_numeric(position)]
 
     def _cells(self, position: int) -> list[str]:
         return [cells[position].strip() for _, cells in self.rows]
@@ -139,18 +143,23 @@ class Chooser:
         found = [self.named(name) for name in layout["names"] or ()]
         if found and all(len(positions) == 1 for positions in found):
             return [positions[0] for positions in found]
-        by_name = layout["names"] and self.table.has_header
-        if not by_name and len(self.table.names) == layout["width"]:
+        count, everything = len(layout["positions"]), list(range(len(self.table.names)))
+        by_name, one_text = layout["names"] and self.table.has_header, layout["kind"] == "text" and count == 1
+        if one_text and len(prose := [each for each in everything if self._is_prose(each)]) == 1:
+            return prose
+        in_place = not by_name and len(everything) == layout["width"]
+        if in_place and not any(map(self._numbers_the_rows, layout["positions"])):
             return list(layout["positions"])
-        if layout["kind"] == "text" and len(layout["positions"]) == 1:
-            if plain := [0] if len(self.table.names) == 1 else self.text(self.label_like(layout)):
-                return plain
-        elif not by_name and len(self.table.names) == len(layout["positions"]):
-            return list(range(len(self.table.names)))
+        if (one_text or not by_name) and len(everything) == count:
+            return everything
+        if one_text and (plain := self.text(self.label_like(layout))):
+            return plain
+        if layout["kind"] == "numeric" and not by_name and len(numbers := self.numeric([])) == count:
+            return numbers
         needed = ", ".join(map(repr, layout["names"])) if layout["names"] else f"{len(layout['positions'])} of them"
         return self.ask(f"the model's columns ({needed}) were not found", f"name them with --{layout['kind']}")
 
     def label_like(self, layout: dict[str, Any]) -> list[int]:
         if layout["label_name"] and self.table.has_header:
-            return self.named(layout["label_name"])[:1]
+            return [position for name in (layout["label_name"], *LABEL_NAMES) for position in self.named(name)][:1]
         return [layout["label_position"]] if len(self.table.names) == layout["width"] else []

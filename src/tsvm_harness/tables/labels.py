@@ -1,6 +1,7 @@
 """A column of typed labels as classes."""
 
 import re
+import shlex
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ from ..problem import Array
 from ..support.messages import notice
 from .numbers import MISSING
 
+_PLACEHOLDERS = MISSING - {""} | {"-", "--", "[]", "unknown", "unlabelled", "unlabeled", "tbd", "todo"}
 _WHOLE = re.compile(r"([+-]?(?:0|[1-9][0-9]{0,14}))(?:[.,]0+)?")
 
 
@@ -53,9 +55,9 @@ def _marker(spellings: dict[str, Counter[str]], unlabeled: Any, place: str) -> s
     if unlabeled != "auto":
         return None if unlabeled in (None, "none") else label_key(str(unlabeled))
     counts = {key: counter.total() for key, counter in spellings.items()}
-    for key in sorted(MISSING.intersection(counts) - {""}):
+    for key in sorted(_PLACEHOLDERS.intersection(counts)):
         typed = next(iter(spellings[key])).strip()
-        flag = f"--unlabeled {'None' if typed == 'none' else typed}"
+        flag = f"--unlabeled={shlex.quote('None' if typed == 'none' else typed)}"
         if "" not in counts and counts[key] == max(counts.values()):
             raise InputError(
                 f"{place}: {typed!r}, in {counts[key]:,} rows, may be a class or may mean unlabelled; "

@@ -33,18 +33,23 @@ def _plain(cell: str) -> str:
 
 
 class NumberReader:
-    """The first cell that reads only one way settles the decimal mark for the whole file."""
+    """One decimal mark holds for the whole file: the one given, else that of a cell that reads only one way.
 
-    def __init__(self, path: PathLike, names: Sequence[str], decimal: str | None, semicolons: bool) -> None:
+    Failing both it is a comma between semicolons, or a point, provided that ``learnt``, a model's own, agrees.
+    """
+
+    def __init__(
+        self, path: PathLike, names: Sequence[str], decimal: str | None, semicolons: bool, learnt: str | None = None
+    ) -> None:
         if decimal not in (None, *_OTHER_MARK):
             raise InputError(f"--decimal takes . or , and not {decimal!r}")
-        self._path, self._names, self._decimal, self._semicolons = path, names, decimal, semicolons
-        self.missing = 0
+        self._path, self._names, self._semicolons, self._learnt = path, names, semicolons, learnt
+        self.decimal, self.missing = decimal, 0
 
     def read(self, row_numbers: Sequence[int], rows: Sequence[Sequence[str]]) -> Array:
         """NaN stands for a missing value."""
         cells = [[_plain(cell) for cell in row] for row in rows]
-        self._decimal = self._decimal or self._evident_mark(cells)
+        self.decimal = self.decimal or self._evident_mark(cells)
         values = np.empty((len(cells), len(self._names)))
         for row, number, target in zip(cells, row_numbers, values, strict=True):
             target[:] = [self._number(cell, number, name) for cell, name in zip(row, self._names, strict=True)]
@@ -61,13 +66,15 @@ class NumberReader:
         if cell.casefold() in MISSING:
             self.missing += 1
             return math.nan
-        decimal = self._decimal or ("," if "," in cell else ".")
+        decimal = self.decimal or ("," if "," in cell else ".")
+        guessed = self.decimal is None and decimal in cell
         if not _FORMS[decimal].fullmatch(cell):
             other = _FORMS[_OTHER_MARK[decimal]].fullmatch(cell)
             cause = f"does not use the file's decimal mark ({decimal})" if other else "is not a number"
-        elif self._decimal is None and "," in cell and not self._semicolons:
-            cause = "could hold a decimal comma or a thousands comma; give the decimal mark with --decimal"
+        elif guessed and decimal != (self._learnt or ("," if self._semicolons and "," in cell else ".")):
+            cause = "could hold a decimal mark or a thousands mark; give the decimal mark with --decimal"
         else:
+            self.decimal = decimal if guessed else self.decimal
             value = float(re.sub(r"[ ']", "", cell.replace(_OTHER_MARK[decimal], "")).replace(",", "."))
             if abs(value) <= MAX_MAGNITUDE:
                 return value

@@ -1,5 +1,6 @@
 """A table of any format as names and a stream of rows of text."""
 
+import os
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import TypeAlias
 
 from ..data.streams import open_bytes, plain_name
 from ..errors import InputError
+from ..support.checks import name_key
 from ..support.files import PathLike
 from ..support.messages import notice
 from .delimited import delimited_records, find_dialect
@@ -53,11 +55,11 @@ class Table:
     semicolons: bool = False
 
 
-def name_key(name: str) -> str:
-    return " ".join(name.split()).casefold()
-
-
 def _start(path: PathLike) -> bytes:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            f"a file's path is needed, not a {type(path).__name__}; for data in memory use AutoS3VM or Model"
+        )
     if Path(path).exists() and not (Path(path).is_file() or Path(path).is_dir()):
         raise InputError(f"{path}: a pipe cannot be read twice; save it to a file first")
     with open_bytes(path) as file:
@@ -102,19 +104,29 @@ def open_table(path: PathLike, reading: Reading, wanted: Collection[str] = ()) -
     head = list(islice(numbered, _SAMPLE_ROWS))
     if not (filled := [row for row in head if any(map(str.strip, row[1]))]):
         raise InputError(f"{path}: the file has no rows")
-    position = find_header([cells for _, cells in filled], is_name, reading.header)
+    position = find_header(filled, is_name, reading.header)
     if position is None:
         width = max(_used_width(cells) for _, cells in filled)
         width = max(width, min(len(cells) for _, cells in filled))
-        notice(f"{path}: found no header, so every row is data; pass --header if the first row names the columns")
+        if reading.header is None:
+            notice(f"{path}: found no header, so every row is data; pass --header if the first row names the columns")
         positions = [str(number) for number in range(1, width + 1)]
         return Table(path, positions, False, _checked(path, chain(head, numbered), width), semicolons)
     number, header = filled[position]
     if position:
-        notice(f"{path}: the header is row {number}; skipped the {position} title rows above it")
+        notice(f"{path}: the header is row {number}; title rows skipped above it: {position}")
     width = len(header) if not start.startswith(b"PK") else max(_used_width(cells) for _, cells in filled[position:])
+    rows = _without_repeats(path, chain(head[number:], numbered), header)
     header = [cell.strip() for cell in (header + [""] * width)[:width]]
-    return Table(path, header, True, _checked(path, chain(head[number:], numbered), width), semicolons)
+    return Table(path, header, True, _checked(path, rows, width), semicolons)
+
+
+def _without_repeats(path: PathLike, rows: Iterator[Row], header: list[str]) -> Iterator[Row]:
+    for number, cells in rows:
+        if cells == header and len(header) > 1:
+            notice(f"{path}: skipped row {number}, which repeats the header")
+        else:
+            yield number, cells
 
 
 def _used_width(cells: list[str]) -> int:
@@ -139,4 +151,4 @@ def _checked(path: PathLike, rows: Iterator[Row], width: int, *, keep_blank: boo
         else:
             yield number, (cells + [""] * width)[:width]
     if count:
-        notice(f"{path}: skipped {count:,} empty rows, the first at row {first_empty}")
+        notice(f"{path}: empty rows skipped: {count:,}, the first at row {first_empty}")

@@ -1,8 +1,10 @@
 """One sheet of an xlsx workbook."""
 
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from ..support.files import PathLike
 from ..support.messages import notice
 
 MAX_UNPACKED_BYTES = 2 << 30
+_UNCOMPUTED = re.compile(rb"<c (?![^>]*t=\"str\")[^>]*><f>[^<]*</f>(<v ?/>|<v></v>|</c>)")
 
 
 def _cell(value: Any) -> str:
@@ -36,6 +39,14 @@ def _choose_sheet(sheets: list[Any], wanted: str | None, path: PathLike) -> Any:
     return fullest
 
 
+def _mention_uncomputed_formulas(archive: zipfile.ZipFile, path: PathLike) -> None:
+    for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
+        with archive.open(name) as sheet:
+            if any(map(_UNCOMPUTED.search, iter(partial(sheet.read, 1 << 22), b""))):
+                notice(f"{path}: some formulas have no stored result and read as empty; save the file in a spreadsheet")
+                return
+
+
 def sheet_records(path: PathLike, sheet: str | None) -> Iterator[list[str]]:
     import openpyxl
 
@@ -44,6 +55,7 @@ def sheet_records(path: PathLike, sheet: str | None) -> Iterator[list[str]]:
         with Path(path).open("rb") as file:
             if sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()) > MAX_UNPACKED_BYTES:
                 raise InputError(f"{path}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB")
+            _mention_uncomputed_formulas(zipfile.ZipFile(file), path)
             sheets: list[Any] = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
             for each in sheets:
                 each.reset_dimensions()  # some programs misstate them, which would cut rows off
