@@ -10,12 +10,12 @@ from ..errors import InputError
 from ..native.engine import parse_text
 from ..problem import Array, Sparse, csr, with_width
 from ..support.files import PathLike, atomic_write
-from .streams import BLOCK_BYTES, line_blocks
+from .streams import line_blocks
 
 _ROWS_PER_WRITE = 2000
 
 
-def read_blocks(path: PathLike, layout: str, size: int = BLOCK_BYTES) -> Iterator[tuple[Sparse, Array]]:
+def read_blocks(path: PathLike, layout: str, size: int | None = None) -> Iterator[tuple[Sparse, Array]]:
     for text, first_line in line_blocks(path, size):
         yield parse_text(text, layout, str(path), first_line)
 

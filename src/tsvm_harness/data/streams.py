@@ -20,7 +20,7 @@ MAX_LINE_BYTES = 1 << 26
 MAX_UNPACKED_BYTES = 1 << 34
 COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz")
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ\x00": lzma.open}
-BLOCK_BYTES = 1 << 24
+_BLOCK_BYTES = 1 << 24
 _begun: dict[str, Future[Iterator[tuple[bytes, int]]]] = {}
 
 
@@ -63,13 +63,13 @@ def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
 def read_meanwhile(path: PathLike) -> None:
     """Unpacks the first blocks of a file in another thread, for the next ``line_blocks`` of that path."""
     if Path(path).is_file():
-        blocks = _line_blocks(path, BLOCK_BYTES)
+        blocks = _line_blocks(path, _BLOCK_BYTES)
         _begun[str(path)] = ThreadPoolExecutor(1).submit(lambda: chain(list(islice(blocks, 3)), blocks))
 
 
-def line_blocks(path: PathLike, size: int = BLOCK_BYTES) -> Iterator[tuple[bytes, int]]:
+def line_blocks(path: PathLike, size: int | None = None) -> Iterator[tuple[bytes, int]]:
     """Blocks of whole lines in an ASCII-compatible encoding, each with the number of its first line."""
-    return _begun.pop(str(path)).result() if str(path) in _begun else _line_blocks(path, size)
+    return _begun.pop(str(path)).result() if str(path) in _begun else _line_blocks(path, size or _BLOCK_BYTES)
 
 
 def _line_blocks(path: PathLike, size: int) -> Iterator[tuple[bytes, int]]:
