@@ -101,7 +101,9 @@ def held():
 def start_grid(client, small_file, binary):
     flags = ["--l", "30", "--W", "0.001,0.01", "--U", "0.1,1", "--R", "0.35,0.4", "--out", "run", "--json"]
     command = [*HARNESS, "grid", "svmlin", "--data", small_file, "--binary", binary, *flags]
-    return subprocess.Popen([*command, "--scheduler", client.scheduler.address], stdout=subprocess.PIPE)
+    return subprocess.Popen(
+        [*command, "--scheduler", client.scheduler.address], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
 
 
 def test_the_grid_completes_when_a_worker_is_killed(client, small_file, tmp_path):
@@ -160,3 +162,22 @@ def test_an_unreachable_scheduler(small_file):
         )
     assert done.stderr.startswith("error: cannot reach a Dask scheduler")
     assert done.stderr.count("\n") == 1
+
+
+def test_a_scheduler_that_dies_is_one_line_and_finished_points_stay(small_file, tmp_path):
+    with ExitStack() as stack:
+        scheduler = stack.enter_context(
+            running(tmp_path / "scheduler", "scheduler", "--port", "0", "--scheduler-file", "address")
+        )
+        with Client(scheduler_file=tmp_path / "scheduler/address", timeout=60, set_as_default=False) as client:
+            stack.enter_context(
+                running(tmp_path / "worker", "worker", client.scheduler.address, "--nthreads", "2", "--no-nanny")
+            )
+            client.wait_for_workers(1, timeout=60)
+            grid = stack.enter_context(start_grid(client, small_file, slow_solver()))
+        stack.callback(Path("hold").unlink)
+        wait_until(lambda: held() and list(Path("run/batches").glob("*.npz")))
+        scheduler.kill()
+        stderr = grid.communicate(timeout=60)[1].decode()
+    assert (grid.returncode, "Traceback" in stderr) == (1, False)
+    assert "error: lost the scheduler" in stderr

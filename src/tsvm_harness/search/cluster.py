@@ -43,7 +43,8 @@ class ClusterExecutor(Executor):
         return self._client
 
     def _connect(self) -> Any:
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs tracebacks of what we report in a line
+        for name in ("distributed", "distributed.client"):  # they log tracebacks of what we report in a line
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         warnings.filterwarnings("ignore", category=distributed.versions.VersionMismatchWarning)
         try:
             return distributed.Client(self._address, timeout=_CONNECT_SECONDS, set_as_default=False)
