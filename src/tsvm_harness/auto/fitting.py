@@ -146,7 +146,7 @@ def _folds(codes: Array, rng: np.random.Generator) -> list[Fold]:
     if np.sum(counts > 1) < 2:
         return []
     usable = np.flatnonzero(counts[codes] > 1)
-    parts = stratified_parts(codes[usable], min(FOLDS, counts[counts > 1].min()), rng)
+    parts = stratified_parts(codes[usable], min(FOLDS, int(counts[counts > 1].min())), rng)
     return [Fold(usable[part], np.zeros(0, int)) for part in parts]
 
 

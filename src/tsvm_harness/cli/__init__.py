@@ -1,10 +1,12 @@
 """The ``harness`` command: parse, call the API, print."""
 
 import atexit
+import errno
 import gc
 import os
 import signal
 import sys
+import tempfile
 from typing import NoReturn
 
 from ..errors import HarnessError, InputError
@@ -40,7 +42,9 @@ def main() -> None:
     except HarnessError as error:
         _fail(str(error), 1)
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+        # Every write but those of scratch files names its file.
+        place = error.filename or (error.errno == errno.ENOSPC and tempfile.gettempdir())
+        _fail(f"{place}: {error.strerror}" if place else str(error), 1)
     except MemoryError:
         _fail("out of memory", 1)
     except KeyboardInterrupt:

@@ -27,7 +27,8 @@ def winning_classes(scores: Array) -> Array:
 def probabilities(scores: Array, slope: float) -> Array:
     logits = slope * (np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores)
     odds: Array = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
 
 
 @dataclass(frozen=True, eq=False)

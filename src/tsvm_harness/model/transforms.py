@@ -145,7 +145,7 @@ class Standardise(Transform):
         values = np.where(np.isnan(values).all(axis=0), 0, values)
         centres, deviations = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
         varies = deviations > 1e-12 * np.abs(centres)
-        return cls(centres, np.where(varies, deviations, np.inf) * np.sqrt(max(varies.sum(), 1)))
+        return cls(centres, np.where(varies, deviations, np.inf) * np.sqrt(max(int(varies.sum()), 1)))
 
     def apply(self, rows: Any) -> Sparse:
         values = with_width(as_matrix(rows), len(self.centres))[0].toarray() if sp.issparse(rows) else rows

@@ -32,7 +32,7 @@ def parse_text(text: bytes, layout: str, name: str, first_line: int) -> tuple[Sp
                 raise
             raise InputError(name + error.stderr.removeprefix("error: ?").strip()) from None
         with (folder / "matrix").open("rb") as file:
-            rows, width, entries = np.fromfile(file, np.int64, 3)
+            rows, width, entries = np.fromfile(file, np.int64, 3).tolist()
             starts = np.fromfile(file, np.int64, rows + 1)
             columns = np.fromfile(file, np.int32, entries)
             matrix = csr(np.fromfile(file, np.float32), columns, starts, (rows, width))

@@ -67,13 +67,13 @@ def estimate_share(labels: Array, folds: list[tuple[Array, Array, Array]], class
     ``classes`` counts the classes of which the positive one is set against the rest.
     """
     standard = [
-        (held, (own - on_u.mean()) / (on_u.std() or 1), (on_u - on_u.mean()) / (on_u.std() or 1))
-        for held, own, on_u in folds
+        ((own - on_u.mean()) / (on_u.std() or 1), (on_u - on_u.mean()) / (on_u.std() or 1)) for _, own, on_u in folds
     ]
-    positions, scores = (np.concatenate([fold[part] for fold in standard]) for part in (0, 1))
+    positions = np.concatenate([held for held, _, _ in folds])
+    scores = np.concatenate([own for own, _ in standard])
     middle = (scores[labels[positions] > 0].mean() + scores[labels[positions] < 0].mean()) / 2
     bounded = np.bincount(positions, np.tanh(scores - middle)) / np.bincount(positions)
-    on_unlabelled = np.mean([np.tanh(on_u - middle).mean() for _, _, on_u in standard])
+    on_unlabelled = np.mean([np.tanh(on_u - middle).mean() for _, on_u in standard])
 
     groups = bounded[labels > 0], bounded[labels < 0]
     pooled = (sum(group.var() * len(group) for group in groups) + _VARIANCE_PRIOR * np.tanh(1) ** 2) / len(labels)
