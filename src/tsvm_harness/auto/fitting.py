@@ -13,7 +13,7 @@ from ..model.model import Model, winning_classes
 from ..model.transforms import Standardise, Transform
 from ..problem import Array, LinearModel, Problem, as_matrix
 from ..search.executors import Executor, LocalExecutor
-from ..search.folds import FOLDS, Fold, fewer_folds, stratified_parts
+from ..search.folds import FOLDS, NO_FOLD, Fold, fewer_folds, stratified_parts
 from ..search.share_search import find_share
 from ..selection.class_share import ClassShare
 from ..solvers.supervised import baseline_model
@@ -56,9 +56,9 @@ class _Task:
     @cached_property
     def baselines(self) -> list[list[LinearModel]]:
         """For all labels and then for each fold, a model for each sub-problem."""
-        hidings: list[Callable[[Problem], Problem]] = [lambda problem: problem, *(fold.training for fold in self.folds)]
         return [
-            [baseline_model(hide(problem), intercept=self.centred) for problem in self.problems] for hide in hidings
+            [baseline_model(fold.training(problem), intercept=self.centred) for problem in self.problems]
+            for fold in (NO_FOLD, *self.folds)
         ]
 
     @cached_property
@@ -147,7 +147,7 @@ def _folds(codes: Array, rng: np.random.Generator) -> list[Fold]:
         return []
     usable = np.flatnonzero(counts[codes] > 1)
     parts = stratified_parts(codes[usable], min(FOLDS, int(counts[counts > 1].min())), rng)
-    return [Fold(usable[part], np.zeros(0, int)) for part in parts]
+    return [Fold(usable[part]) for part in parts]
 
 
 def _search(
@@ -194,8 +194,8 @@ def _search(
 def _students(task: _Task, teachers: list[Teacher]) -> list[list[LinearModel]]:
     """Laid out as the baselines. A fold's student does not see the held-out rows at all."""
     first, students = task.problems[0], []
-    for number, held_out in enumerate([np.zeros(0, int), *(fold.held_out for fold in task.folds)]):
-        rows = np.delete(np.arange(len(first.y)), first.labelled[held_out])
+    for number, fold in enumerate([NO_FOLD, *task.folds]):
+        rows = np.delete(np.arange(len(first.y)), first.labelled[fold.held_out])
         leads = margins(np.array([teacher.scores[number, rows] for teacher in teachers]))
         pupil = partial(learn, first.X[rows])
         students.append([pupil(problem.y[rows], lead) for problem, lead in zip(task.problems, leads, strict=True)])

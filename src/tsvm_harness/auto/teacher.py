@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import SolverError
 from ..problem import Array, Problem
 from ..search.executors import Executor
-from ..search.folds import Fold
+from ..search.folds import NO_FOLD, Fold
 from ..search.tasks import score_all, spread
 from ..selection.blend import TINY_SPREAD, row_losses, weights_from
 from ..selection.class_share import ClassShare
@@ -19,7 +19,6 @@ from ..solvers.svmlin import MultiSwitch
 _STEPS = np.linspace(-1.75, 1.75, 8)  # one register of shares, in deviations of the estimate
 _PRIORS = {0.03: 0.05, 0.3: 0.1, 3.0: 0.75}  # of each unlabelled weight; the supervised model has the rest
 _FULL_WEIGHT = max(_PRIORS)
-_NO_FOLD = Fold(np.zeros(0, int), np.zeros(0, int))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +69,7 @@ def teach(
 ) -> Teacher:
     """``supervised`` holds the supervised model's scores, laid out as the teacher's."""
     labelled, unlabelled = np.flatnonzero(y), np.flatnonzero(y == 0)
-    points, fits = _points(share, len(labelled)), [_NO_FOLD, *folds]
+    points, fits = _points(share, len(labelled)), [NO_FOLD, *folds]
     scores = np.zeros((len(fits), len(views) * len(points) + 1, len(y)), np.float32)
     scores[:, -1] = _standardised(supervised.T, unlabelled)
 

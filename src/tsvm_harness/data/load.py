@@ -14,7 +14,7 @@ from .dataset import Dataset
 from .marker import find_unlabelled, mark_file_labels
 from .real_sim import UnavailableError, load_real_sim
 from .sparse_text import layout_of, read_pair, read_rows, rebased
-from .streams import plain_name
+from .streams import has_table_name, plain_name
 from .synthetic import generate
 
 Data: TypeAlias = Dataset | PathLike | tuple[Any, Any] | None
@@ -51,7 +51,7 @@ def read_file(path: PathLike, labels: PathLike | None, unlabeled: Marker, like: 
     except InputError as error:
         if labels is None and "numeric label" in str(error) and layout_of(path) == "examples":
             raise InputError(f"{error}; a SvmLin examples file needs its labels file too (--labels)") from None
-        if plain_name(path).suffix.lower() in (".csv", ".tsv", ".jsonl", ".xlsx"):
+        if has_table_name(path):
             raise InputError(f"{error}; this takes SVMlight-format rows, and a table goes to `harness fit`") from None
         raise
     index_base = like.index_base if like else int(X.nnz == 0 or X.indices.min() > 0)

@@ -95,3 +95,7 @@ def plain_name(path: PathLike) -> Path:
     """The file's name without the ending of its compression."""
     name = Path(Path(path).name)
     return name.with_suffix("") if name.suffix.lower() in COMPRESSED_ENDINGS else name
+
+
+def has_table_name(path: PathLike) -> bool:
+    return plain_name(path).suffix.lower() in (".csv", ".tsv", ".jsonl", ".xlsx")

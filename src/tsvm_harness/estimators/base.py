@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..data.marker import encode_classes, find_unlabelled
 from ..errors import InputError
-from ..model.model import winning_classes
+from ..model.model import class_scores, winning_classes
 from ..problem import Array, Sparse, as_matrix
 from ..support.checks import MAX_SEED, valid_seed
 
@@ -60,8 +60,7 @@ class PartlyLabelledClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
 
     def decision_function(self, X: Any) -> Array:
         """For two classes one score a row, positive for ``classes_[1]``; otherwise one for each class."""
-        scores: Array = self._features(X) @ self.coef_.T + self.intercept_
-        return scores[:, 0] if len(self.classes_) == 2 else scores
+        return class_scores(self._features(X), self.coef_, self.intercept_)
 
     def predict(self, X: Any) -> Array:
         winners = winning_classes(self.decision_function(X))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.marker import against_rest
 from ..errors import InputError, SolverError
-from ..model.model import winning_classes
+from ..model.model import class_scores, winning_classes
 from ..problem import Fit, Problem, as_matrix
 from ..solvers.contract import DEFAULT_TIMEOUT, POSITIVE, Settings, Solver, points_of, warn_unless_unit_rows
 from ..support.messages import warn
@@ -48,8 +48,7 @@ class SolverEstimator(PartlyLabelledClassifier):
         self.objective_ = fits[0].objective if len(fits) == 1 else np.array([fit.objective for fit in fits])
         self.converged_ = all(fit.converged for fit in fits)
 
-        scores = matrix @ self.coef_.T + self.intercept_
-        winners = winning_classes(scores[:, 0] if len(fits) == 1 else scores)
+        winners = winning_classes(class_scores(matrix, self.coef_, self.intercept_))
         if np.ptp(winners) == 0:
             warn("the model predicts one class for every training row; try weaker regularisation")
         if len(fits) == 1 and fits[0].guesses is not None:

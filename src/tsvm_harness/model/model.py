@@ -18,6 +18,12 @@ FORMAT_VERSION = 1
 _LAYOUT_KEYS = {"kind", "names", "positions", "width", "label_name", "label_position", "marker"}
 
 
+def class_scores(X: Sparse, weights: Array, intercepts: Array) -> Array:
+    """One score a row where one row of weights serves two classes, and otherwise one for each class."""
+    scores: Array = X @ weights.T + intercepts
+    return scores[:, 0] if len(weights) == 1 else scores
+
+
 def winning_classes(scores: Array) -> Array:
     """Positions in ``classes``, from one score a row (two classes) or one for each class."""
     winners: Array = (scores > 0).astype(np.intp) if scores.ndim == 1 else scores.argmax(axis=1)
@@ -71,8 +77,7 @@ class Model:
         return matrix
 
     def scores_of(self, features: Sparse) -> Array:
-        scores: Array = features @ self.weights.T + self.intercepts
-        return scores[:, 0] if len(self.classes) == 2 else scores
+        return class_scores(features, self.weights, self.intercepts)
 
     def decision_function(self, X: Any) -> Array:
         """X is a list of texts for a model of text, and otherwise a matrix; a DataFrame's columns are found by name."""

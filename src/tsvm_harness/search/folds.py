@@ -1,6 +1,6 @@
 """Folds of a Problem. They follow from the labels and the seed alone, so all solvers share them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,13 +12,17 @@ FOLDS = 5
 @dataclass(frozen=True, eq=False)
 class Fold:
     held_out: Array  # positions among the labelled rows
-    dropped: Array  # rows left out of training; other held-out rows stay in it, unlabelled
+    # Rows left out of training; other held-out rows stay in it, unlabelled.
+    dropped: Array = field(default_factory=lambda: np.zeros(0, int))
 
     def training(self, problem: Problem) -> Problem:
         y = problem.y.copy()
         y[problem.labelled[self.held_out]] = 0
         hidden = problem.relabelled(y)
         return hidden.subset(np.delete(np.arange(len(y)), self.dropped)) if len(self.dropped) else hidden
+
+
+NO_FOLD = Fold(np.zeros(0, int))  # trains on all labels
 
 
 def stratified_parts(labels: Array, parts: int, rng: np.random.Generator) -> list[Array]:
@@ -42,7 +46,7 @@ def make_folds(problem: Problem, scheme: str, seed: int) -> list[Fold]:
     rng = np.random.default_rng([seed, 1])
     parts = stratified_parts(labels, count, rng)
     if scheme == "transductive":
-        return [Fold(part, np.zeros(0, int)) for part in parts]
+        return [Fold(part) for part in parts]
     unlabelled = rng.permutation(problem.unlabelled)
     return [Fold(part, np.concatenate([labelled[part], unlabelled[k::count]])) for k, part in enumerate(parts)]
 

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TypeAlias
 
-from ..data.streams import open_bytes, plain_name
+from ..data.streams import has_table_name, open_bytes, plain_name
 from ..errors import InputError
 from ..support.checks import name_key
 from ..support.files import PathLike
@@ -69,7 +69,7 @@ def _start(path: PathLike) -> bytes:
 def is_sparse_text(path: PathLike) -> bool:
     """Whether the file is in SVMlight's format, or a SvmLin examples file."""
     start = _start(path)
-    if plain_name(path).suffix.lower() in (".csv", ".tsv", ".jsonl", ".xlsx"):
+    if has_table_name(path):
         return False
     lines = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1").splitlines()[:200]
     rows = [row for line in lines if ":" in (row := " ".join(line.partition("#")[0].split()[:20]))]
