@@ -6,7 +6,6 @@ import gc
 import os
 import signal
 import sys
-import tempfile
 from typing import NoReturn
 
 from ..errors import HarnessError, InputError
@@ -42,6 +41,8 @@ def main() -> None:
     except HarnessError as error:
         _fail(str(error), 1)
     except OSError as error:
+        import tempfile  # here, because `harness svmlin` pays for every import above
+
         # Every write but those of scratch files names its file.
         place = error.filename or (error.errno == errno.ENOSPC and tempfile.gettempdir())
         _fail(f"{place}: {error.strerror}" if place else str(error), 1)

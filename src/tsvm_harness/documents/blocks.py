@@ -81,8 +81,9 @@ def open_stream(
                 features = model.features([joined_text(row, positions) for row in cells])
             else:
                 features = model.features(reader.read(numbers, [[row[k] for k in positions] for row in cells]))
-            unlabelled = [not targets or label_key(row[targets[0]]) in ("", layout["marker"]) for row in cells]
-            yield Block(np.array(numbers), features, np.array(unlabelled), cells)
+            typed = [row[targets[0]] if targets else "" for row in cells]
+            blanks = {cell for cell in set(typed) if label_key(cell) in ("", layout["marker"])}
+            yield Block(np.array(numbers), features, np.array([cell in blanks for cell in typed]), cells)
         report_missing(path, reader)
 
     return Stream(blocks(), table.names, positions, bool(targets))

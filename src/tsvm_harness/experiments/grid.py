@@ -134,11 +134,17 @@ def grid_search(
 
 def _grid_for(out: PathLike | None, usual: Callable[[], Grid], other: Callable[[], Grid]) -> Grid:
     """The rule's usual grid, unless the folder holds the other: a change of rule alone makes no different run."""
+    grid = usual()
     if out is not None and Path(out, "manifest.json").exists():
         stored = read_manifest(Path(out), "run").get("identity", {}).get("grid")
-        if stored == [list(item) for item in other().items()]:
-            return other()
-    return usual()
+        if stored != _listed(grid) and stored == _listed(alternative := other()):
+            return alternative
+    return grid
+
+
+def _listed(grid: Grid) -> list[list[Any]]:
+    """As a manifest holds it."""
+    return [[name, values] for name, values in grid.items()]
 
 
 def _choose_split(
@@ -179,6 +185,6 @@ def _identity(
         "test_data": test and test_checksum(test, trial),
         "solver": solver,
         "binary": binary_checksum,
-        "grid": [[name, values] for name, values in grid.items()],
+        "grid": _listed(grid),
         "seed": seed,
     }

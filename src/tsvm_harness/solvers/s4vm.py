@@ -39,9 +39,10 @@ def find_separators(problem: Problem, point: Point, svm_scores: Array, settings:
     rng, count = np.random.default_rng([settings.seed, 4]), int(point["restarts"])
     rows, slack = problem.X[problem.unlabelled], min(_SHARE_SLACK, point["R"] / 2, (1 - point["R"]) / 2)
     shares, starts = point["R"] + rng.uniform(-slack, slack, count), []
+    centre = _standard(svm_scores)
     for share, noise in zip(shares, np.linspace(0, _MOST_NOISE, count), strict=True):
         direction = rows.T @ rng.standard_normal(rows.shape[0], np.float32)  # of rows, so it follows their clusters
-        starts.append(top_share(_standard(svm_scores) + noise * _standard(rows @ direction), share))
+        starts.append(top_share(centre + noise * _standard(rows @ direction), share))
     points = [[point["W"], point["U"], share, len(svm_scores)] for share in shares]
     fits = fit_in_engine("restarts", problem, points, settings.seed, settings.timeout, np.array(starts))
     if count <= point["T"]:
@@ -107,8 +108,9 @@ class SafeSvm(PointwiseSolver):
         if point["U"] == 0 or len(problem.unlabelled) == 0:
             return supervised_in_engine(problem, point, settings)
         supervised, rows = baseline_model(problem), problem.X[problem.unlabelled]
-        svm = np.where(supervised.scores(rows) > 0, 1, -1).astype(np.int8)
-        separators = find_separators(problem, point, supervised.scores(rows), settings)
+        scores = supervised.scores(rows)
+        svm = np.where(scores > 0, 1, -1).astype(np.int8)
+        separators = find_separators(problem, point, scores, settings)
         against = -svm * np.sum([fit.model.scores(rows) for fit in separators], axis=0)
         labels = safest_labels(svm, np.array([fit.guesses for fit in separators]), point["lam"], against)
         if np.array_equal(labels, svm):
