@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import harness_json, require_solver, script
+from support import harness, harness_json, require_solver, script
 
 from tsvm_harness import InputError, SolverError, grid_search
 from tsvm_harness.problem import Problem, as_matrix
@@ -120,3 +120,35 @@ def test_a_broken_program_gives_one_typed_error_with_its_stderr(name, body, kind
 def test_our_own_solvers_keep_the_timeout(name, trial):
     (outcome,) = make_solver(name).solve(trial.problem, [POINTS[name][0]], Settings(timeout=1e-6))
     assert outcome.kind == "timeout"
+
+
+@every_solver
+def test_names_that_differ_only_in_case_never_merge(name):
+    for parameter, value in POINTS[name][0].items():
+        for first, second in ((parameter, parameter.swapcase()), (parameter.swapcase(), parameter)):
+            with pytest.raises(InputError, match=rf"\b{parameter.swapcase()}\b"):
+                make_solver(name).checked_values({first: value, second: value})
+
+
+@pytest.mark.parametrize(
+    ("name", "spelling"), [("liblinear", "C"), ("svmlight", "C"), ("svm", "c"), ("svmlin", "w"), ("universvm", "Z")]
+)
+def test_a_lone_name_in_the_other_case_is_accepted(name, spelling):
+    assert make_solver(name).checked_values({spelling: 3}) == {spelling.swapcase(): [3]}
+
+
+@pytest.mark.parametrize(("param", "cause"), [({"C": 1}, "-C is the cost of Universum"), ({"s": -0.3}, "-s is a ramp")])
+def test_universvms_other_flags_do_not_pass_for_its_parameters(small, param, cause):
+    with pytest.raises(InputError, match=cause):
+        grid_search("universvm", small, param=param)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["universvm", "--param", "c=10", "--param", "C=1"], "-C is the cost of Universum"),
+        (["svmlin", "--W", "1", "--param", "w=2"], "W and w both name"),
+    ],
+)
+def test_the_command_line_keeps_the_cases_apart(small_file, flags, cause):
+    assert cause in harness("grid", *flags, "--data", small_file, code=2).stderr

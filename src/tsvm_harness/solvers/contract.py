@@ -63,6 +63,7 @@ class Solver(ABC):
     name: ClassVar[str]
     parameters: ClassVar[dict[str, Range]]
     defaults: ClassVar[Point] = {}  # of parameters that a grid may leave out
+    lookalikes: ClassVar[dict[str, str]] = {}  # the program's other flags that differ from a parameter only in case
     takes_binary: ClassVar[bool] = False
     objective_is_svmlins: ClassVar[bool] = False  # whether the blog's limit on the objective applies
     supervised: ClassVar[bool] = False
@@ -117,15 +118,27 @@ class Solver(ABC):
         return [_sound(outcome) for outcome in outcomes]
 
     def checked_values(self, given: Mapping[str, Any]) -> Grid:
-        grid = {}
-        by_lower_case = {name.lower(): name for name in self.parameters}  # programs write c where papers write C
+        grid: Grid = {}
+        spellings: dict[str, str] = {}
         for spelling, values in given.items():
-            if (name := by_lower_case.get(spelling.lower())) is None:
-                raise InputError(f"{self.name} has no parameter {spelling}; it has {', '.join(self.parameters)}")
+            name = self._parameter_named(spelling)
+            if (earlier := spellings.setdefault(name, spelling)) != spelling:
+                raise InputError(f"{earlier} and {spelling} both name {self.name}'s parameter {name}; give only one")
             grid[name] = as_list([self.parameters[name].checked(name, value) for value in as_list(values)])
             if not grid[name]:
                 raise InputError(f"{name} needs at least one value")
         return grid
+
+    def _parameter_named(self, spelling: str) -> str:
+        """Programs write c where papers write C, so the other case is accepted where it can mean nothing else."""
+        if spelling in self.parameters:
+            return spelling
+        if spelling in self.lookalikes:
+            raise InputError(f"{self.name} has no parameter {spelling}: {self.lookalikes[spelling]}")
+        alike = [name for name in self.parameters if name.lower() == spelling.lower()]
+        if len(alike) != 1:
+            raise InputError(f"{self.name} has no parameter {spelling}; it has {', '.join(self.parameters)}")
+        return alike[0]
 
 
 class PointwiseSolver(Solver):

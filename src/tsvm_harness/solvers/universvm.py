@@ -49,6 +49,10 @@ class Cccp(Solver):
         "z": NON_NEGATIVE,
     }
     defaults: ClassVar[Point] = {"S": -0.3, "U": 1}
+    lookalikes: ClassVar[dict[str, str]] = {
+        "C": "UniverSVM's -C is the cost of Universum rows, and there are none here; the cost of labelled rows is c",
+        "s": "UniverSVM's -s is a ramp for labelled rows, which is not used here; the ramp for unlabelled rows is S",
+    }
     takes_binary = True
 
     @classmethod
