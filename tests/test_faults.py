@@ -10,9 +10,10 @@ from pathlib import Path
 import pandas as pd
 import psutil
 import pytest
-from support import HARNESS, harness, hear_ctrl_c, results, wait_until
+from support import HARNESS, TINY_GRID, harness, hear_ctrl_c, results, script, wait_until
 
 import tsvm_harness as th
+from tsvm_harness.native.location import engine_path
 
 
 @pytest.fixture(scope="module")
@@ -94,3 +95,53 @@ def test_a_second_run_on_a_folder_in_use_is_refused(command):
         assert "in use by another run" in harness(*command, code=2).stderr
         os.kill(process.pid, signal.SIGCONT)
         assert process.wait(120) == 0
+
+
+@pytest.fixture
+def users_binary(small_file):
+    """The program that made the run in `run`."""
+    binary = script("mine", f'os.execv("{engine_path()}", sys.argv)')
+    th.grid_search("svmlin", small_file, l=30, binary=binary, out="run", W=[1e-3, 1e-2], U=1, R=0.4, quiet=True)
+    return binary
+
+
+def test_a_reopened_run_refuses_a_changed_binary(users_binary):
+    run, built = th.open_run("run", quiet=True), users_binary.read_text()
+    users_binary.write_text(built + "# rebuilt\n")
+    for rule in ("entropy", "cv"):
+        with pytest.raises(th.InputError, match=r"differs in its binary: .*mine has changed"):
+            run.select(rule)
+    assert not Path("run/folds").exists()
+    assert len(run.table) == 2
+    users_binary.write_text(built)
+    run.select("cv")
+    assert Path("run/model-cv.tsvm").exists()
+
+
+def test_a_changed_binary_does_not_complete_a_broken_run(users_binary):
+    next(Path("run/batches").iterdir()).unlink()
+    users_binary.write_text(users_binary.read_text() + "# rebuilt\n")
+    assert "differs in its binary" in harness("select", "run", "--select", "entropy", code=2).stderr
+    assert len(list(Path("run/batches").iterdir())) == 1
+
+
+def test_without_its_binary_a_run_serves_what_it_holds(users_binary):
+    users_binary.unlink()
+    run = th.open_run("run", quiet=True)
+    run.select("entropy-average")
+    assert Path("run/model-entropy-average.tsvm").exists()
+    with pytest.raises(th.InputError, match="no such program"):
+        run.select("cv")
+
+
+def test_a_reopened_run_refuses_another_split_but_not_other_line_ends(small_file):
+    first = th.grid_search("svmlin", small_file, l=30, out="run", quiet=True, **TINY_GRID)
+    split = Path("run/split.txt")
+    letters = split.read_text().split()
+    split.write_text("\r\n".join(letters))
+    assert th.open_run("run").split.roles.tolist() == first.split.roles.tolist()
+    unlabelled, held_out = letters.index("U"), letters.index("H")
+    letters[unlabelled], letters[held_out] = "H", "U"
+    split.write_text("\n".join(letters))
+    with pytest.raises(th.InputError, match=r"split\.txt: not the split of this run"):
+        th.open_run("run")

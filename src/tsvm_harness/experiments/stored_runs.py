@@ -10,9 +10,9 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..data.load import Data, load_data, read_file
 from ..errors import InputError
+from ..problem import checksum
 from ..search.executors import make_executor
 from ..search.run_folder import read_manifest
-from ..search.search import Search
 from ..search.share_search import find_share
 from ..search.store import FolderStore
 from ..selection.cross_validation import best_tuning as best_position
@@ -20,6 +20,7 @@ from ..solvers.contract import Settings, points_of
 from ..solvers.registry import make_solver
 from ..support.files import PathLike
 from .grid_result import GridResult
+from .same_binary import SameBinary, SameBinarySearch
 from .splits import read_split
 from .truth import Trial, test_checksum
 
@@ -44,12 +45,12 @@ def open_run(
         solver = make_solver(identity["solver"], manifest["binary"])
         points = points_of(solver.checked_values(dict(identity["grid"])))
         settings = Settings(int(identity["seed"]), float(manifest["timeout"]))
-        checksums = identity["data_checksum"], identity["test_data"]
+        checksums = {part: identity[part] for part in ("data_checksum", "test_data", "split", "binary")}
     except (KeyError, TypeError, ValueError):
         raise InputError(f"{folder / 'manifest.json'}: the manifest is damaged") from None
 
     dataset = _data_again(folder, source, data, labels)
-    if dataset.checksum != checksums[0]:
+    if dataset.checksum != checksums["data_checksum"]:
         raise InputError(f"{folder}: {dataset.name} is not the data of this run; name the right file with --data")
     test_set = None
     if test_source:
@@ -57,11 +58,18 @@ def open_run(
             test, test_labels = test_source["data"], test_source["labels"]
         test_set = read_file(test, test_labels, test_source["unlabeled"], like=dataset)
     split = read_split(folder / "split.txt", dataset)
+    if checksum(split.roles.astype("S1")) != checksums["split"]:
+        raise InputError(
+            f"{folder / 'split.txt'}: not the split of this run, since it differs from the manifest's checksum; "
+            "restore it, or run the same grid again"
+        )
     trial = Trial.of(split, test_set)
-    if test_set and test_checksum(test_set, trial) != checksums[1]:
+    if test_set and test_checksum(test_set, trial) != checksums["test_data"]:
         raise InputError(f"{folder}: {test_set.name} is not the test data of this run; name the right file with --test")
-    executor = make_executor(jobs, scheduler, client)
-    search = Search(trial.problem, solver, points, settings, executor, FolderStore(folder), trial.truth, quiet)
+    executor = SameBinary(make_executor(jobs, scheduler, client), solver, checksums["binary"], folder)
+    search = SameBinarySearch(
+        trial.problem, solver, points, settings, executor, FolderStore(folder), trial.truth, quiet
+    )
     share = partial(find_share, trial.problem, settings.seed, manifest.get("share"))
     return GridResult(split, trial, search, share, folder)
 
