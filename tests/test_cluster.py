@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from distributed import Client
-from support import HARNESS, ROOT, TINY_GRID, harness, results, script, wait_until
+from distributed import Client, LocalCluster
+from support import HARNESS, ROOT, TINY_FLAGS, TINY_GRID, harness, harness_json, results, script, wait_until
 
 import tsvm_harness as th
 from tsvm_harness.native.location import engine_path
+from tsvm_harness.search import cluster
 from tsvm_harness.search.cluster_worker import PREFIX
 
 DASK = [sys.executable, "-m", "dask"]
@@ -181,3 +182,35 @@ def test_a_scheduler_that_dies_is_one_line_and_finished_points_stay(small_file, 
         stderr = grid.communicate(timeout=60)[1].decode()
     assert (grid.returncode, "Traceback" in stderr) == (1, False)
     assert "error: lost the scheduler" in stderr
+
+
+@pytest.fixture
+def empty_cluster(tmp_path):
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": str(tmp_path)}
+    with LocalCluster(n_workers=0, threads_per_worker=1, **options) as empty:
+        yield empty
+
+
+def test_an_adaptive_cluster_is_awaited_however_slowly_it_starts(empty_cluster, small, monkeypatch, caplog):
+    monkeypatch.setattr(cluster, "_WORKERLESS_SECONDS", 0.5)
+    empty_cluster.adapt(minimum=0, maximum=1, interval="100ms")
+    with Client(empty_cluster, set_as_default=False) as client:
+        remote = th.grid_search("svmlin", small, l=30, client=client, **TINY_GRID)
+        wait_until(lambda: not client.nthreads())  # nothing of ours holds the worker
+    assert "waiting for the adaptive cluster" in caplog.text
+    local = th.grid_search("svmlin", small, l=30, **TINY_GRID)
+    pd.testing.assert_frame_equal(results(local.table), results(remote.table))
+
+
+def test_an_adaptive_cluster_starts_for_the_command(empty_cluster, small_file):
+    empty_cluster.adapt(minimum=0, maximum=1, interval="100ms")
+    flags = ["--data", small_file, *TINY_FLAGS, "--scheduler", empty_cluster.scheduler_address]
+    summary = harness_json("grid", "svmlin", *flags)
+    assert (summary["n_points"], summary["n_failed"]) == (8, 0)
+
+
+def test_a_fixed_cluster_without_workers_is_named(empty_cluster, small, monkeypatch):
+    monkeypatch.setattr(cluster, "_WORKERLESS_SECONDS", 0.5)
+    with Client(empty_cluster, set_as_default=False) as client, pytest.raises(th.HarnessError, match="has no workers"):
+        th.grid_search("svmlin", small, client=client, **TINY_GRID)
+    wait_until(lambda: not empty_cluster.scheduler.tasks)

@@ -17,7 +17,8 @@ import distributed
 from ..errors import HarnessError, InputError
 from ..problem import Bulky
 from ..support.files import harness_version
-from .cluster_worker import PREFIX, Call, Shipment, Shipped, abandoned_shipments, version_error
+from ..support.messages import notice
+from .cluster_worker import PREFIX, Call, Shipment, Shipped, abandoned_shipments, is_adaptive, version_error
 from .executors import Executor
 
 T = TypeVar("T")
@@ -33,6 +34,7 @@ class ClusterExecutor(Executor):
     def __init__(self, scheduler: str | None, client: Any) -> None:
         self._address, self._users_client = scheduler or client.scheduler.address, client
         self._client: Any = None
+        self._demand: Any = None
         self._shipped: dict[Bulky, Shipped] = {}
 
     def _connected(self) -> Any:
@@ -67,35 +69,47 @@ class ClusterExecutor(Executor):
 
     def _check_cluster(self) -> None:
         client, wanted = self._client, harness_version()
-        self._threads(_CONNECT_SECONDS)
-        versions = client.run(importlib.metadata.version, "tsvm-harness", on_error="return")
-        versions = {f"the worker {address}": found for address, found in versions.items()}
         try:
-            versions["the scheduler"] = client.run_on_scheduler(importlib.metadata.version, "tsvm-harness")
+            found = client.run_on_scheduler(importlib.metadata.version, "tsvm-harness")
         except ImportError as error:
-            versions["the scheduler"] = error
-        for who, found in versions.items():
+            found = error
+        if found != wanted:
+            raise version_error("the scheduler", found, wanted)
+        # An adaptive cluster starts a worker only for a task, and keeps its last worker while that holds a result.
+        self._demand = client.submit(int, key=f"harness-{secrets.token_hex(8)}")
+        for address, found in self._answers(partial(importlib.metadata.version, "tsvm-harness")).items():
             if found != wanted:
-                raise version_error(who, found, wanted)
+                raise version_error(f"the worker {address}", found, wanted)
         for name in client.run_on_scheduler(abandoned_shipments):
             with suppress(ValueError, KeyError):  # another client was quicker
                 client.unregister_worker_plugin(name)
 
-    def _threads(self, patience: float) -> int:
-        deadline = time.monotonic() + patience
+    def _threads(self) -> int:
+        """Waits for a worker: without a limit on an adaptive cluster, whose workers may stand in a batch queue."""
+        deadline, adaptive = time.monotonic() + _WORKERLESS_SECONDS, False
         while True:
             if self._client.status != "running":
                 raise ConnectionError
             if threads := sum(self._client.nthreads().values()):
                 return int(threads)
-            if time.monotonic() > deadline:
+            if not adaptive and (adaptive := self._client.run_on_scheduler(is_adaptive)):
+                notice(f"waiting for the adaptive cluster at {self._address} to start a worker")
+            if not adaptive and time.monotonic() > deadline:
                 raise HarnessError(f"the scheduler at {self._address} has no workers; start one with `dask worker`")
             time.sleep(0.2)
 
+    def _answers(self, question: Callable[[], Any]) -> dict[str, Any]:
+        """Each worker's answer or exception, without the workers that left meanwhile. There is at least one."""
+        while True:
+            self._threads()
+            answers, present = self._client.run(question, on_error="return"), self._client.nthreads()
+            if answers := {address: answer for address, answer in answers.items() if address in present}:
+                return answers
+
     def ask(self, question: Callable[[], T]) -> T:
-        client = self._connected()
+        self._connected()
         with self._talking():
-            answers = client.run(question, on_error="return")
+            answers = self._answers(question)
         for address, answer in answers.items():
             if isinstance(answer, Exception):
                 raise InputError(f"the worker {address}: {answer}")
@@ -119,7 +133,7 @@ class ClusterExecutor(Executor):
         try:
             while submitted < len(tasks) or running:
                 with self._talking():
-                    room = _QUEUED_PER_THREAD * self._threads(_WORKERLESS_SECONDS) - len(running)
+                    room = _QUEUED_PER_THREAD * self._threads() - len(running)
                     for task in tasks[submitted : submitted + max(room, 0)]:
                         call = Call(version, task.func, tuple(map(self._ship, task.args)))
                         running[client.submit(call.run, key=f"harness-{secrets.token_hex(8)}")] = submitted
@@ -141,6 +155,9 @@ class ClusterExecutor(Executor):
         client, shipped, self._client, self._shipped = self._client, self._shipped, None, {}
         if client is None:
             return
+        if self._demand is not None:
+            self._demand.release()
+            self._demand = None
         for each in shipped.values():
             with suppress(Exception):  # the cluster may be gone; if not, the next client tidies up
                 if client.status == "running":

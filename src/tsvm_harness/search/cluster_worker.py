@@ -49,6 +49,11 @@ def abandoned_shipments(dask_scheduler: Any) -> list[str]:
     return [name for name in ours if name.split("/")[1] not in dask_scheduler.clients]
 
 
+def is_adaptive(dask_scheduler: Any) -> bool:
+    """Whether something asks the scheduler how many workers it wants, as Dask's adaptive scaling does."""
+    return any(counts.get("adaptive_target") for counts in dask_scheduler.counters["op"].components)
+
+
 def version_error(who: str, found: object, wanted: str) -> InputError:
     has = f"tsvm-harness {found}" if isinstance(found, str) else "no tsvm-harness"
     return InputError(f"{who} has {has}, and this machine has {wanted}; install the same version everywhere")
