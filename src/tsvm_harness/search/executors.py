@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from functools import partial
 from importlib.util import find_spec
+from numbers import Integral
 from typing import Any, TypeVar
 
 from ..errors import InputError
 from ..support.cancellation import raise_if_cancelled, stop_signal
-from ..support.checks import whole_number
 from ..support.imports import slow_import
 
 T = TypeVar("T")
@@ -34,11 +34,20 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _thread_count(jobs: Any) -> int:
+    if jobs is None:
+        return usable_cores()
+    if not isinstance(jobs, Integral) or jobs == 0:
+        raise InputError(f"jobs must be a whole number other than 0 (-1 is all cores, -2 all but one), not {jobs!r}")
+    # joblib's count of cores also heeds a container's quota and LOKY_MAX_CPU_COUNT.
+    return int(jobs) if int(jobs) > 0 else max(int(slow_import("joblib").cpu_count()) + 1 + int(jobs), 1)
+
+
 class LocalExecutor(Executor):
     """Threads, each of which mostly waits for its solver's process."""
 
     def __init__(self, jobs: int | None = None) -> None:
-        self.jobs = usable_cores() if jobs in (None, -1) else whole_number("jobs", jobs, 1)
+        self.jobs = _thread_count(jobs)
 
     def run(self, tasks: Sequence["partial[T]"], receive: Callable[[int, T], None]) -> None:
         if self.jobs == 1:
