@@ -10,7 +10,7 @@ from ..errors import InputError, SolverError
 from ..problem import Array, Fit, LinearModel, Problem, Sparse, csr
 from .location import engine_path
 from .runner import run_program
-from .scratch import Scratch
+from .scratch import KeptFile, Scratch
 
 LANES = 8  # paths that one AVX2 register holds
 
@@ -48,13 +48,12 @@ def _write(path: Path, *arrays: Array) -> None:
 def matrix_file(problem: Problem) -> Path:
     """Written once; every engine process maps this one file."""
 
-    def write() -> Scratch:
-        scratch, X = Scratch(), problem.X
+    def write(path: Path) -> None:
+        X = problem.X
         header = np.array([*X.shape, X.nnz], np.int64)
-        _write(scratch.path / "matrix", header, X.indptr.astype(np.int64), np.asarray(X.indices, np.int32), X.data)
-        return scratch
+        _write(path, header, X.indptr.astype(np.int64), np.asarray(X.indices, np.int32), X.data)
 
-    return problem.memo.get("engine matrix", write).path / "matrix"
+    return problem.memo.get("engine matrix", KeptFile).path(write)
 
 
 def mix_in_engine(

@@ -5,15 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from ..data.sparse_text import write_rows
-from ..native.scratch import Scratch
+from ..native.scratch import KeptFile
 from ..problem import Array, Problem, checksum
 
 
 def link_rows(link: Path, problem: Problem, labels: Array | None) -> None:
-    def write() -> Scratch:
-        scratch = Scratch()
-        write_rows(scratch.path / "rows", problem.X, labels)
-        return scratch
-
     key = ("text rows", None if labels is None else checksum(np.asarray(labels)))
-    link.symlink_to(problem.memo.get(key, write).path / "rows")
+    link.symlink_to(problem.memo.get(key, KeptFile).path(lambda path: write_rows(path, problem.X, labels)))
