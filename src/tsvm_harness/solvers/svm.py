@@ -18,7 +18,7 @@ class SupervisedSvm(PointwiseSolver):
 
     @classmethod
     def usual_program(cls) -> Program:
-        return python_program("scikit-learn")
+        return python_program("scipy")
 
     def default_grid(self, share: float) -> Grid:
         return {"C": powers_of_ten(-1, 3)}
