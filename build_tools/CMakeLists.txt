@@ -26,4 +26,5 @@ endif()
 
 # What `harness solvers` needs when it runs from an installed wheel.
 file(GLOB manifests "${CMAKE_CURRENT_SOURCE_DIR}/../vendor/*.toml")
-install(FILES ${manifests} liblinear_train.c DESTINATION tsvm_harness/vendor)
+install(FILES ${manifests} liblinear_train.c liblinear_predict.c liblinear_rows.c liblinear_rows.h
+        DESTINATION tsvm_harness/vendor)

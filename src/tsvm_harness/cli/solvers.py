@@ -1,5 +1,6 @@
 """``harness solvers``."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -36,8 +37,17 @@ def build(
     archive: Annotated[str | None, typer.Option(metavar="FILE", help="The source package, to build offline.")] = None,
     json: flag.Json = False,
 ) -> None:
-    """Download pinned source through pip, check its SHA-256, compile it, and test it."""
+    """Download pinned source from your package index, check its SHA-256, compile it, and test it."""
     from ..solvers.catalogue import build_solver
 
     built = build_solver(name, archive=archive)
     show(json, {"built": built}, "\n".join(f"Built {solver} in {folder}" for solver, folder in built.items()))
+
+
+@app.command()
+def path(json: flag.Json = False) -> None:
+    """Print the folders of the built programs, in the form that PATH takes."""
+    from ..solvers.catalogue import program_folders
+
+    folders = program_folders()
+    show(json, {"folders": folders}, os.pathsep.join(map(str, folders.values())))

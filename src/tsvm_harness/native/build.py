@@ -4,10 +4,10 @@ import hashlib
 import os
 import shlex
 import shutil
-import sys
 import tarfile
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,10 +37,10 @@ def build(name: str, archive: PathLike | None, smoke_test: Callable[[Path], None
         notice(facts["terms"])
     home = homes(name)[0]
     with Scratch() as work:
-        _unpack(_verified(Path(archive) if archive else _download(recipe, work), recipe, work), work)
+        _unpack(_copied(name, Path(archive), recipe, work) if archive else _downloaded(name, recipe, work), work)
         source = work / recipe["folder"]
-        if "front_end" in recipe:
-            shutil.copy(installed_file(recipe["front_end"]), source)
+        for file in recipe.get("front_end", []):
+            shutil.copy(installed_file(file), source)
         (work / "product").mkdir()
         for file in sorted(sources):
             flags = _C_FLAGS if file.endswith(".c") else ["-O3"]
@@ -48,6 +48,8 @@ def build(name: str, archive: PathLike | None, smoke_test: Callable[[Path], None
         for program, files in recipe["programs"].items():
             linker, objects = compilers.get(".cpp", compilers[".c"]), [f"{file}.o" for file in files]
             _step(f"linking {program}", [*linker, *objects, "-lm", "-o", str(work / "product" / program)], source)
+        for alias, program in recipe.get("aliases", {}).items():
+            shutil.copy(work / "product" / program, work / "product" / alias)
         smoke_test(work / "product" / next(iter(recipe["programs"])))
         shutil.copytree(source, work / "product" / "source", ignore=shutil.ignore_patterns("*.o", ".std*"))
         _install(work / "product", home)
@@ -68,34 +70,41 @@ def _step(what: str, command: list[str], folder: Path) -> None:
         raise HarnessError(f"{what} failed: {error}") from None
 
 
-def _download(recipe: dict[str, Any], work: Path) -> Path:
-    """pip compares the hash before it unpacks the package, and so before any of its code runs."""
-    package = f"{recipe['package']}=={recipe['package_version']}"
-    (work / "pinned.txt").write_text(f"{package} --hash=sha256:{recipe['sha256']}\n")
-    pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--require-hashes", "--no-input"]
+def _downloaded(name: str, recipe: dict[str, Any], work: Path) -> Path:
+    from .package_index import fetch_archive  # requests is slow to import
+
+    archive: Path = work / recipe["archive"]
     try:
-        _step(
-            f"downloading {package}",
-            [*pip, "--no-binary", recipe["package"], "-r", "pinned.txt", "-d", "download"],
-            work,
-        )
+        fetch_archive(recipe["package"], archive, partial(_check, recipe))
     except HarnessError as error:
-        raise HarnessError(f"{error}; without a package index, pass the source package with --archive") from None
-    return next((work / "download").iterdir())
+        raise HarnessError(f"the download of {archive.name} failed ({error}). {_advice(name, recipe)}") from None
+    return archive
 
 
-def _verified(archive: Path, recipe: dict[str, Any], work: Path) -> Path:
+def _copied(name: str, archive: Path, recipe: dict[str, Any], work: Path) -> Path:
     """A private copy, so that what is unpacked is what was checked."""
     try:
         copy = Path(shutil.copyfile(archive, work / "source.tar.gz"))
+        _check(recipe, copy)
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise InputError(f"{archive}: {error.strerror}") from None
-    with copy.open("rb") as file:
+        raise InputError(f"{archive}: {error.strerror}. {_advice(name, recipe)}") from None
+    except InputError as error:
+        raise InputError(f"{archive}: {error}. {_advice(name, recipe)}") from None
+    return copy
+
+
+def _check(recipe: dict[str, Any], archive: Path) -> None:
+    with archive.open("rb") as file:
         found = hashlib.file_digest(file, "sha256").hexdigest()
     if found != recipe["sha256"]:
-        package = f"{recipe['package']} {recipe['package_version']}"
-        raise InputError(f"{archive}: checksum mismatch; its SHA-256 is {found}, and {package} has {recipe['sha256']}")
-    return copy
+        raise InputError(f"checksum mismatch; its SHA-256 is {found}")
+
+
+def _advice(name: str, recipe: dict[str, Any]) -> str:
+    return (
+        f"Get {recipe['archive']} (SHA-256 {recipe['sha256']}) from the PyPI package {recipe['package']}, "
+        f"and run `harness solvers build {name} --archive {recipe['archive']}`"
+    )
 
 
 def _unpack(archive: Path, work: Path) -> None:

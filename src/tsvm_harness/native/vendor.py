@@ -27,3 +27,9 @@ def homes(name: str) -> list[Path]:
 
 def built_program(name: str, program: str) -> Path | None:
     return next((home / program for home in homes(name) if (home / program).is_file()), None)
+
+
+def built_folder(name: str) -> Path | None:
+    """The first build that has every program of the manifest; one by an earlier release may lack some."""
+    programs = manifest(name)["build"]["programs"]
+    return next((home for home in homes(name) if all((home / program).is_file() for program in programs)), None)

@@ -7,9 +7,11 @@ import numpy as np
 
 from ..errors import HarnessError, InputError, SolverError
 from ..native.build import build
+from ..native.vendor import built_folder, homes
 from ..problem import Problem, as_matrix
 from ..support.checks import one_of
 from ..support.files import PathLike
+from ..support.messages import notice
 from .contract import Settings
 from .registry import SOLVERS
 
@@ -44,6 +46,21 @@ def build_solver(name: str, *, archive: PathLike | None = None) -> dict[str, Pat
     if archive is not None and len(names) > 1:
         raise InputError("--archive holds one solver's source, so name that solver")
     return {each: build(each, archive, partial(_smoke_test, each)) for each in names}
+
+
+def program_folders() -> dict[str, Path]:
+    """Finds the programs that ``build_solver`` makes, with a notice for those that it has yet to make.
+
+    Returns
+    -------
+    dict
+        For each solver, the folder where its programs are or will be.
+    """
+    folders = {name: built_folder(name) for name in BUILDABLE}
+    for name, folder in folders.items():
+        if folder is None:
+            notice(f"programs of {name} are missing; run `harness solvers build {name}`")
+    return {name: folder or homes(name)[0] for name, folder in folders.items()}
 
 
 def _smoke_test(name: str, program: Path) -> None:
