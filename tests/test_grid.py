@@ -27,8 +27,21 @@ def test_the_main_job(small, small_file):
     predicted = load_model(folder / "model-entropy.tsvm").predict(small.X[holdout])
     assert np.mean(predicted == small.y[holdout]) == summary["selected"]["acc_HO"]
     report = (folder / "report.html").read_text()
-    assert report.count('src="data:image/png') >= 3
+    assert report.count("<svg") == 5
+    assert [pick["fof_max"] for pick in summary["limits"]] == [0.1, 0.01, None]
+    assert summary["limits"][0]["passing"] == (table["objective"] <= 0.1).sum() > summary["limits"][1]["passing"]
+    assert "as the post prints it" in report
     assert not re.search(r'(src|href)="(?!data:)', report)
+
+
+@pytest.mark.parametrize("rule", ["entropy", "entropy-average"])
+def test_the_picks_under_other_limits_are_the_rules_own(small, rule):
+    result = grid_search("svmlin", small, l=30, W=[1e-4, 1e-3, 0.1], U=[0.01, 1, 10], R=[0.35, 0.4], select=rule)
+    picks = result.summary["limits"]
+    assert len({pick["passing"] for pick in picks}) == 3
+    for pick in picks:
+        result.select(rule, fof_max=pick["fof_max"])
+        assert result.summary["selected"]["acc_HO"] == pick["acc_HO"]
 
 
 def test_the_default_data_says_that_it_is_generated():

@@ -16,7 +16,7 @@ def _values(name: str, meaning: str) -> Any:
 
 
 def _show_grid(summary: dict[str, Any], as_json: bool) -> None:
-    from ..report.wording import aligned, grid_accuracies, grid_facts
+    from ..report.wording import aligned, grid_accuracies, grid_facts, limit_rows
 
     accuracies = grid_accuracies(summary)
     folder = summary["run_dir"]
@@ -29,6 +29,7 @@ def _show_grid(summary: dict[str, Any], as_json: bool) -> None:
         summary,
         aligned(grid_facts(summary), left=2),
         aligned([("Hold-out accuracy", ""), *accuracies]) if accuracies else "",
+        aligned(limit_rows(summary), left=2),
         "\n".join(summary["notes"]),
         aligned(files, left=2),
         _BLEND_HINT if summary["rule"].startswith("entropy") else "",
@@ -50,7 +51,7 @@ def grid(
     R: Annotated[str | None, _values("R", "the positive share of the unlabelled rows")] = None,
     param: Annotated[list[str] | None, Option(metavar="NAME=a,b", help="Values of any parameter; repeatable.")] = None,
     select: flag.Select = "entropy",
-    fof_max: flag.FofMax = "0.01",
+    fof_max: flag.FofMax = "0.1",
     metric: flag.Metric = "accuracy",
     share: Annotated[float | None, Option(help="The positive share of U, if you know it.")] = None,
     binary: Annotated[str | None, Option(metavar="PATH", help="Your own build of the original program.")] = None,
@@ -100,7 +101,7 @@ def grid(
 def select(
     run_dirs: Annotated[list[str], Argument(metavar="RUN_DIR...", help="With several, cv or loo picks the best.")],
     select: flag.Select,
-    fof_max: flag.FofMax = "0.01",
+    fof_max: flag.FofMax = "0.1",
     metric: flag.Metric = "accuracy",
     data: Annotated[str | None, Option(metavar="FILE", help="The run's data, if it has moved.")] = None,
     labels: flag.Labels = None,
@@ -146,7 +147,7 @@ def baseline(
     data: flag.Data = None,
     labels: flag.Labels = None,
     unlabeled: flag.Unlabeled = "auto",
-    l: Annotated[str, Option("--l", metavar="a,b", help="Numbers of labels to keep.")] = "90,180,361,1446,2892",
+    l: flag.LabelCounts = flag.POSTS_LABEL_COUNTS,
     trials: Annotated[int, Option(help="Draws of the split.")] = 5,
     stratify: flag.Stratify = True,
     seed: flag.Seed = 0,

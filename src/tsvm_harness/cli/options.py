@@ -16,6 +16,7 @@ Data = Annotated[
 ]
 Labels = Annotated[str | None, Option("--labels", metavar="FILE", help="The labels of a SvmLin examples file.")]
 Unlabeled = Annotated[str, Option("--unlabeled", metavar="X|auto|none", help="The label that marks unlabelled rows.")]
+LabelCounts = Annotated[str, Option("--l", metavar="a,b", help="Numbers of labels to keep.")]
 Stratify = Annotated[bool, Option("--stratify/--no-stratify", help="Draw L with the data's class share, or at random.")]
 FofMax = Annotated[str, Option("--fof-max", metavar="X|none", help="The entropy rules' limit on the final objective.")]
 Select = Annotated[str, Option("--select", metavar="RULE", help="entropy, entropy-average, cv, loo or blend.")]
@@ -25,6 +26,8 @@ Jobs = Annotated[int | None, Option("--jobs", help="Parallel jobs.  [default: al
 Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")]
 Quiet = Annotated[bool, Option("--quiet", help="Show no progress.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on stdout.")]
+
+POSTS_LABEL_COUNTS = "90,180,361,1446,2892"
 
 
 def words(text: str) -> list[str]:

@@ -1,6 +1,5 @@
 """``grid_search``: hide labels, search a grid, select without peeking, and only then score."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, nullcontext
 from functools import cache, partial
@@ -13,10 +12,11 @@ from ..errors import InputError
 from ..problem import checksum
 from ..search.executors import make_executor
 from ..search.grids import blend_grid
-from ..search.run_folder import choose_folder, claimed, read_manifest
+from ..search.run_folder import choose_folder, claimed, folder_stem, read_manifest
 from ..search.search import Search
 from ..search.share_search import find_share
 from ..search.store import FolderStore, MemoryStore
+from ..selection.candidates import OBJECTIVE_LIMIT
 from ..selection.rules import rule_options
 from ..solvers.contract import (
     DEFAULT_TIMEOUT,
@@ -30,9 +30,8 @@ from ..solvers.contract import (
 from ..solvers.registry import make_solver
 from ..support.checks import valid_seed
 from ..support.files import PathLike
-from ..support.imports import import_meanwhile
 from ..support.messages import notice
-from .grid_result import REPORT_MODULE, GridResult
+from .grid_result import GridResult
 from .splits import DEFAULT_L, Split, draw_split, given_split, read_split
 from .truth import Trial, test_checksum
 
@@ -55,7 +54,7 @@ def grid_search(
     R: Values = None,
     param: Mapping[str, Any] | None = None,
     select: str = "entropy",
-    fof_max: float | str | None = 0.01,
+    fof_max: float | str | None = OBJECTIVE_LIMIT,
     metric: str = "accuracy",
     share: float | None = None,
     binary: PathLike | None = None,
@@ -82,8 +81,6 @@ def grid_search(
     executor = make_executor(jobs, scheduler, client)
     if test is None and test_labels is not None:
         raise InputError("--test-labels goes with --test")
-    if jobs != 1 and scheduler is None and client is None:  # reading the data leaves the other cores idle
-        import_meanwhile("sklearn.svm", *([REPORT_MODULE] if out or runs else []))
 
     with closing(executor):
         program_name, binary_path, binary_checksum = executor.ask(program.identify)
@@ -102,7 +99,7 @@ def grid_search(
         grid = _grid_for(out, *(defaults[::-1] if select == "blend" else defaults))
 
         identity = _identity(chosen_split, test_set, trial, solver, binary_checksum, grid, seed)
-        stem = re.sub(r"[^\w.-]+", "_", f"{dataset.name[:60]}-{solver}-l{len(chosen_split.labelled)}")
+        stem = folder_stem(dataset.name, solver, f"l{len(chosen_split.labelled)}")
         folder = choose_folder(out, runs, stem, identity)
         description = {
             "data": {"name": dataset.name, "generated": dataset.generated, "source": dataset.source},

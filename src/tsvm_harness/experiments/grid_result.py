@@ -11,18 +11,17 @@ import pandas as pd
 
 from ..model.model import Model
 from ..problem import LinearModel
+from ..report.grid_report import write_grid_report
 from ..search.run_folder import locked
 from ..search.search import Search
-from ..selection.candidates import SUPERVISED, Choice, RuleOptions
+from ..selection.candidates import OBJECTIVE_LIMIT, PRINTED_OBJECTIVE_LIMIT, SUPERVISED, Choice, RuleOptions
 from ..selection.class_share import ClassShare
-from ..selection.rules import rule_options
+from ..selection.rules import RULES, rule_options
 from ..support.files import to_json, write_csv, write_text
-from ..support.imports import slow_import
 from ..support.messages import notice
 from .splits import Split
 from .truth import Trial
 
-REPORT_MODULE = "tsvm_harness.report.grid_report"
 _COLUMN_ORDER = (
     *("status", "objective", "acc_L", "entropy", "margin", "pos_U", "seconds", "acc_U", "acc_HO", "pos_HO"),
     *("sd_U", "one_class", "stop", "cause", "program"),
@@ -66,7 +65,9 @@ class GridResult:
         columns = [*self._search.points[0], *(name for name in _COLUMN_ORDER if name in table)]
         return table[columns].assign(data=self.split.data.title)
 
-    def select(self, rule: str = "entropy", *, fof_max: float | str | None = 0.01, metric: str = "accuracy") -> Model:
+    def select(
+        self, rule: str = "entropy", *, fof_max: float | str | None = OBJECTIVE_LIMIT, metric: str = "accuracy"
+    ) -> Model:
         """Applies a rule, fitting only what is not stored yet, and updates the run folder."""
         options = rule_options(rule, fof_max, metric)
         with self._working():
@@ -82,7 +83,7 @@ class GridResult:
         if 0 < len(failed) < len(table):
             notice(f"{len(failed)} of {len(table)} points failed; the first: {failed['cause'].iloc[0]}")
         choice, linear = self._search.select(rule, replace(options, share=self._share))
-        self.summary = self._summarise(rule, choice, linear)
+        self.summary = self._summarise(rule, choice, linear) | {"limits": self._picks_by_limit(rule, options)}
         data = self.split.data
         origin = {
             key: self.summary[key] for key in ("data", "generated", "solver", "program", "rule", "statement", "seed")
@@ -93,7 +94,7 @@ class GridResult:
         if self.run_dir:
             self.model.save(self.run_dir / f"model-{rule}.tsvm")
             write_text(self.run_dir / f"selection-{rule}.json", to_json(self.summary, indent=1))
-            slow_import(REPORT_MODULE).write_grid_report(self.run_dir / "report.html", self.summary, table, choice)
+            write_grid_report(self.run_dir / "report.html", self.summary, table, choice)
 
     @cached_property
     def _share(self) -> ClassShare:
@@ -107,7 +108,28 @@ class GridResult:
             "baseline_HO": on_holdout.get("acc_HO"),
             "baseline_U": on_holdout.get("acc_U"),
             "ceiling_HO": self._trial.ceiling(),
+            "true_share_HO": self._trial.truth.holdout_share,
         }
+
+    def _picks_by_limit(self, rule: str, options: RuleOptions) -> list[dict[str, Any]]:
+        """The rule's pick under the limit in use, under the one that the post prints, and under none."""
+        search = self._search
+        if not (RULES[rule].limits_objective and search.solver.objective_is_svmlins and len(self.split.unlabelled)):
+            return []
+        picks = []
+        for limit in dict.fromkeys([options.fof_max, PRINTED_OBJECTIVE_LIMIT, None]):
+            choice, linear = search.select(rule, replace(options, fof_max=limit))
+            picks.append(
+                {
+                    "fof_max": limit,
+                    "passing": int((self._table["objective"] <= (limit or float("inf"))).sum()),
+                    "point": choice.point,
+                    "parameters": None if choice.point is None else search.points[choice.point],
+                    "models": len(choice.factors),
+                    "acc_HO": self._trial.evaluate(linear).get("acc_HO"),
+                }
+            )
+        return picks
 
     def _summarise(self, rule: str, choice: Choice, linear: LinearModel) -> dict[str, Any]:
         table, data = self._table, self.split.data

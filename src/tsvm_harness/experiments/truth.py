@@ -23,6 +23,10 @@ class Truth(Observer):
     holdout_X: Sparse
     holdout_signs: Array
 
+    @property
+    def holdout_share(self) -> float | None:
+        return float(np.mean(self.holdout_signs > 0)) if len(self.holdout_signs) else None
+
     def columns(self, weights: Array, biases: Array, scores_on_unlabelled: Array) -> Columns:
         columns = {}
         if self.unlabelled_signs is not None:

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 
 from ..selection.candidates import SUPERVISED, Choice
-from . import plots
+from .grid_plots import GridPlots
 from .html import write_page
-from .wording import Rows, data_title, grid_accuracies, grid_facts, table_rows
+from .wording import Rows, data_title, grid_accuracies, grid_facts, limit_rows, table_rows
 
 _SHOWN_ROWS = 20
 
@@ -21,6 +21,7 @@ def write_grid_report(path: Path, summary: dict[str, Any], table: pd.DataFrame, 
         facts=grid_facts(summary),
         accuracies=grid_accuracies(summary),
         notes=summary["notes"],
+        limits=limit_rows(summary),
         figures=_figures(summary, table, choice),
         tables=_tables(summary, table, choice),
     )
@@ -28,26 +29,29 @@ def write_grid_report(path: Path, summary: dict[str, Any], table: pd.DataFrame, 
 
 def _figures(summary: dict[str, Any], table: pd.DataFrame, choice: Choice) -> dict[str, str]:
     accuracy = next(name for name in ("acc_HO", "acc_U", "acc_L") if name in table)
-    share = "pos_HO" if "pos_HO" in table else "pos_U"
-    name, title = plots.AXIS_NAMES[accuracy].removesuffix(", %").capitalize(), data_title(summary)
-    name = name.replace(" on u", " on U").replace(" on l", " on L")
-    survivors = choice.details.get("survivors", [])
-    marks = {"left by the filters": survivors, "selected": [] if choice.point is None else [choice.point]}
-    lines = {"baseline": summary.get(accuracy.replace("acc", "baseline")), "ceiling": summary["ceiling_HO"]}
-    if choice.point is None:
-        lines["selected"] = summary["selected"].get(accuracy)
-    figures = {
-        f"{name} against entropy": plots.scatter(table, "entropy", accuracy, title, marks, lines),
-        f"{name} against predicted positive share": plots.scatter(table, share, accuracy, title, marks, lines),
-    }
-    if 1 < len(survivors) < len(table) and choice.point is not None:
-        zoomed = plots.scatter(table.loc[survivors], "entropy", accuracy, title, marks, {"baseline": lines["baseline"]})
-        figures["The same against entropy, for the points left by the filters"] = zoomed
+    plots = GridPlots(
+        table,
+        data_title(summary),
+        accuracy,
+        survivors=choice.details.get("survivors", []),
+        selected=choice.point,
+        levels={
+            "baseline": summary.get(accuracy.replace("acc", "baseline")),
+            "ceiling": summary["ceiling_HO"],
+            "selected": summary["selected"].get(accuracy) if choice.point is None else None,
+        },
+        true_share=summary["true_share_HO"],
+    )
+    figures = {"Accuracy against entropy, all points": plots.against_entropy()}
+    if classes := choice.details.get("classes"):
+        figures["The points left by the filters, by entropy class"] = plots.entropy_classes(classes)
+    figures["Accuracy against the predicted positive share"] = plots.against_share()
+    figures["Accuracy against the margin"] = plots.against_margin()
     if len(summary["parameters"]) > 1:
         rows, columns, *others = summary["parameters"]
-        caption = f"{name} in %, by {rows} × {columns}" + (f", mean over {', '.join(others)}" if others else "")
-        figures[caption] = plots.heat_map(table, rows, columns, accuracy, title)
-    return {caption: plots.png_uri(plots.png_bytes(figure)) for caption, figure in figures.items()}
+        caption = f"Accuracy in %, by {rows} × {columns}" + (f", mean over {', '.join(others)}" if others else "")
+        figures[caption] = plots.by_parameters(rows, columns)
+    return figures
 
 
 def _tables(summary: dict[str, Any], table: pd.DataFrame, choice: Choice) -> dict[str, Rows]:
@@ -57,7 +61,7 @@ def _tables(summary: dict[str, Any], table: pd.DataFrame, choice: Choice) -> dic
     shown, details = table[summary["parameters"] + measures], choice.details
     picks = {
         "selected": choice.point,
-        "without the objective filter": details.get("pick_without_objective_filter"),
+        **{f"limit {pick['fof_max'] or 'none'}": pick["point"] for pick in summary["limits"][1:]},
         "best in hindsight": int(table["acc_HO"].idxmax()) if "acc_HO" in table else None,
     }
     points = {name: point for name, point in picks.items() if point is not None}

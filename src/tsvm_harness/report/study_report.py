@@ -1,5 +1,7 @@
 """The report and the learning curves of a study's folder."""
 
+import base64
+import io
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,6 @@ from matplotlib.figure import Figure
 
 from ..support.files import atomic_write
 from .html import write_page
-from .plots import png_bytes, png_uri
 from .study_wording import interval_notes, score_rows, study_facts
 
 _PANELS_ACROSS = 4
@@ -36,6 +37,12 @@ def learning_curves(means: pd.DataFrame, overall: pd.DataFrame, title: str) -> F
     return figure
 
 
+def _png_bytes(figure: Figure) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=110, metadata={"Software": None}, pil_kwargs={"compress_level": 3})
+    return buffer.getvalue()
+
+
 def write_study_report(folder: Path, summary: dict[str, Any], means: pd.DataFrame, overall: pd.DataFrame) -> None:
     parts = {("hold-out accuracy", "learning-curves"): (means, overall)}
     if summary["study"] == "realssl":
@@ -48,10 +55,10 @@ def write_study_report(folder: Path, summary: dict[str, Any], means: pd.DataFram
         }
     figures = {}
     for (title, name), tables in parts.items():
-        picture = png_bytes(learning_curves(*tables, title))
+        picture = _png_bytes(learning_curves(*tables, title))
         with atomic_write(folder / f"{name}.png") as file:
             file.write(picture)
-        figures[f"Learning curves: {title}"] = png_uri(picture)
+        figures[f"Learning curves: {title}"] = "data:image/png;base64," + base64.b64encode(picture).decode()
     write_page(
         folder / "report.html",
         "study.html",

@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from ..selection.candidates import PRINTED_OBJECTIVE_LIMIT
+
 Rows = list[tuple[str, ...]]
 
 _ACCURACIES = ("acc_", "pos_", "blog_")
@@ -48,10 +50,31 @@ def data_title(summary: dict[str, Any]) -> str:
     return f"{summary['data']} (generated data, not real text)" if summary["generated"] else str(summary["data"])
 
 
+def point_text(point: dict[str, float]) -> str:
+    return ", ".join(f"{name} = {value:g}" for name, value in point.items())
+
+
+def limit_rows(summary: dict[str, Any]) -> Rows:
+    """The pick under each limit on the objective. Empty for a rule or a solver that has no such limit."""
+    rows: Rows = []
+    for pick in summary["limits"]:
+        limit = "none" if pick["fof_max"] is None else f"{pick['fof_max']:g}"
+        roles = ["in use"] * (not rows) + ["as the post prints it"] * (pick["fof_max"] == PRINTED_OBJECTIVE_LIMIT)
+        rows.append(
+            (
+                f"{limit} ({', '.join(roles)})" if roles else limit,
+                point_text(pick["parameters"]) if pick["parameters"] else f"the mean of {pick['models']:,} models",
+                f"{pick['passing']:,}" if pick["passing"] else "0, so skipped",
+                percent(pick["acc_HO"]),
+            )
+        )
+    return [("Limit on the objective", "Pick", "Points passing", "Hold-out accuracy"), *rows] if rows else []
+
+
 def grid_facts(summary: dict[str, Any]) -> Rows:
     sizes = f"{summary['l']:,} labelled, {summary['u']:,} unlabelled, {summary['n_HO']:,} hold-out rows"
     selected = summary["selected"]
-    point = ", ".join(f"{name} = {selected[name]:g}" for name in summary["parameters"] if name in selected)
+    point = point_text({name: selected[name] for name in summary["parameters"] if name in selected})
     facts: Rows = [
         ("Data", f"{data_title(summary)}: {sizes}"),
         ("Solver", f"{summary['solver']}, run by {summary['program']}"),

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,10 @@ from ..support.messages import notice
 
 FORMAT_VERSION = 1
 _LOCK = ".lock"
+
+
+def folder_stem(data_name: str, *parts: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", "-".join([data_name[:60], *parts]))
 
 
 def choose_folder(out: PathLike | None, runs: PathLike | None, stem: str, identity: dict[str, Any]) -> Path | None:

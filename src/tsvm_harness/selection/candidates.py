@@ -11,6 +11,8 @@ from ..problem import Array
 from .class_share import ClassShare
 
 SUPERVISED = -1  # stands for the supervised model among the numbers of the points
+# The post prints 0.01, but only 0.1 leaves the 143 of 1,430 points that it reports.
+OBJECTIVE_LIMIT, PRINTED_OBJECTIVE_LIMIT = 0.1, 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ class Candidates:
 
 @dataclass(frozen=True)
 class RuleOptions:
-    fof_max: float | None = 0.01
+    fof_max: float | None = OBJECTIVE_LIMIT
     metric: str = "accuracy"
     share: ClassShare | None = None
     with_supervised: bool = True  # off only where a study measures one solver alone
@@ -78,3 +80,4 @@ def without_folds() -> Choice:
 class Rule:
     choose: Callable[[Candidates, RuleOptions], Choice]
     fold_scheme: str | None = None
+    limits_objective: bool = False

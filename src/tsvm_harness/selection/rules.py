@@ -7,8 +7,8 @@ from .candidates import Rule, RuleOptions
 from .metrics import metric_name
 
 RULES = {
-    "entropy": Rule(entropy.choose),
-    "entropy-average": Rule(entropy_average.choose),
+    "entropy": Rule(entropy.choose, limits_objective=True),
+    "entropy-average": Rule(entropy_average.choose, limits_objective=True),
     "cv": Rule(cross_validation.choose, "realssl"),
     "loo": Rule(cross_validation.choose, "loo"),
     "blend": Rule(blend.choose, "transductive"),
