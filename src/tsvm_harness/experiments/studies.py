@@ -1,8 +1,7 @@
 """``study``: the RealSSL protocol, or a comparison of selection rules, over many data sets and draws."""
 
-import json
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
@@ -13,19 +12,19 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.load import Data, Marker, load_data
-from ..errors import InputError, SolverError
-from ..search.executors import Executor, make_executor
+from ..errors import InputError
+from ..search.executors import make_executor
 from ..search.run_folder import choose_folder, claimed
 from ..selection.metrics import METRICS, metric_name
 from ..selection.rules import RULES
 from ..solvers.registry import make_solver
 from ..support.checks import MAX_SEED, as_list, one_of, valid_seed, whole_number
-from ..support.files import PathLike, to_json, write_csv, write_text
+from ..support.files import PathLike, write_csv
 from ..support.imports import slow_import
-from ..support.messages import notice, progress
 from .splits import draw_split
 from .study_tables import means_by_data, overall_means, with_gains
-from .study_trials import AUTO, BASELINE, UNTUNED, Row, realssl_trial, require_pool, rules_trial
+from .study_trials import AUTO, BASELINE, UNTUNED, realssl_trial, require_pool, rules_trial
+from .trial_jobs import Job, run_jobs
 
 _COLUMNS = ["data", "l", "u", "metric", "trial", "method", "tuning", "transductive", "test"]
 _EXTRA_COLUMNS = ["low", "high", "seconds", "chosen", "redraws"]
@@ -41,13 +40,6 @@ class StudyResult:
     overall: pd.DataFrame = field(repr=False)
     summary: dict[str, Any] = field(repr=False)
     run_dir: Path | None
-
-
-@dataclass(frozen=True)
-class _Job:
-    name: str  # of its file in the folder
-    place: Row
-    task: "partial[list[Row]]"
 
 
 def study(
@@ -90,7 +82,7 @@ def study(
         facts["programs"] = {name: str(executor.ask(make_solver(name).program)) for name in plan["solvers"]}
         if folder:
             stack.enter_context(claimed(folder, "study", identity, facts))
-        table = pd.DataFrame(_run(work, executor, folder, quiet), columns=_COLUMNS + _EXTRA_COLUMNS)
+        table = pd.DataFrame(run_jobs(work, executor, folder, quiet=quiet), columns=_COLUMNS + _EXTRA_COLUMNS)
         table = table.astype(dict.fromkeys(["tuning", "transductive", "test", "low", "high", "seconds"], float))
         setting, reference = (["l"], BASELINE) if plan["rules"] else (["metric", "l", "u"], _SVM)
         gains = with_gains(table, setting, reference)
@@ -148,7 +140,7 @@ def _datasets(data: Any, labels: PathLike | None, unlabeled: Marker) -> list[Dat
     return datasets
 
 
-def _jobs(position: int, data: Dataset, plan: dict[str, Any], numbers: range) -> list[_Job]:
+def _jobs(position: int, data: Dataset, plan: dict[str, Any], numbers: range) -> list[Job]:
     """Raises here, before any work, if the data is too small."""
     draw, seed, solvers, metrics = plan["draw"], plan["seed"], plan["solvers"], plan["metrics"]
     pool_size = plan["l"][-1] + max(plan["u"], default=0)
@@ -157,7 +149,7 @@ def _jobs(position: int, data: Dataset, plan: dict[str, Any], numbers: range) ->
     else:
         require_pool(data, pool_size)
     return [
-        _Job(
+        Job(
             f"{position}-l{l}-u{u}-{number}.json",
             {"data": data.title, "l": l, "trial": number},
             partial(rules_trial, data, l, draw, seed + number, solvers, plan["rules"], metrics[0])
@@ -166,36 +158,3 @@ def _jobs(position: int, data: Dataset, plan: dict[str, Any], numbers: range) ->
         )
         for l, u, number in product(plan["l"], plan["u"] or ["all"], numbers)
     ]
-
-
-def _run(work: list[_Job], executor: Executor, folder: Path | None, quiet: bool) -> list[Row]:
-    done: dict[str, list[Row]] = {}
-    for job in work if folder else ():
-        with suppress(FileNotFoundError, ValueError, TypeError):  # a damaged trial is run again
-            done[job.name] = list(map(dict, json.loads(Path(folder or "", "trials", job.name).read_bytes())))
-    if done and not quiet:
-        notice(f"{len(done):,} of {len(work):,} trials are already in the study's folder")
-    missing = [job for job in work if job.name not in done]
-    with progress("trials", len(missing), quiet=quiet) as advance:
-
-        def receive(position: int, rows: list[Row] | SolverError) -> None:
-            job = missing[position]
-            if isinstance(rows, SolverError):  # the whole trial goes, so that the comparisons stay paired
-                notice(f"left out trial {job.place['trial']} of {job.place['data']} at l = {job.place['l']}: {rows}")
-            else:
-                done[job.name] = rows
-                if folder:
-                    write_text(folder / "trials" / job.name, to_json(rows))
-            advance(1)
-
-        executor.run([partial(_attempt, job.task.func, *job.task.args) for job in missing], receive)
-    if not done:
-        raise SolverError("error", "a solver failed in every trial")
-    return [job.place | row for job in work for row in done.get(job.name, [])]
-
-
-def _attempt(trial: Callable[..., list[Row]], *arguments: Any) -> list[Row] | SolverError:
-    try:
-        return trial(*arguments)
-    except SolverError as error:
-        return error

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -24,9 +23,8 @@ from ..solvers.contract import Settings, Solver, points_of
 from ..solvers.registry import make_solver
 from ..solvers.supervised import baseline_model
 from .splits import Split, draw_labelled, draw_split, draw_with_share, require_truth
+from .trial_jobs import Row
 from .truth import Trial
-
-Row: TypeAlias = dict[str, Any]
 
 AUTO, UNTUNED = "auto", "untuned"
 BASELINE, CEILING, BEST_TUNING = "baseline", "ceiling", "best tuning"
