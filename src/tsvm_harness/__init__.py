@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .estimators.splitter import LabelledKFold as LabelledKFold
     from .experiments.baselines import baseline as baseline
     from .experiments.grid import grid_search as grid_search
+    from .experiments.reproduction import reproduce as reproduce
     from .experiments.splits import make_split as make_split
     from .experiments.stored_runs import best_tuning as best_tuning
     from .experiments.stored_runs import open_run as open_run
@@ -61,6 +62,7 @@ _HOMES = {
     "make_split": "experiments.splits",
     "open_run": "experiments.stored_runs",
     "predict": "documents.predicting",
+    "reproduce": "experiments.reproduction",
     "study": "experiments.studies",
     "suggest": "documents.suggesting",
 }

@@ -11,6 +11,8 @@ from ..errors import InputError
 from ..problem import Array, Bulky, Sparse, checksum
 from .marker import against_rest, encode_classes
 
+REAL_SIM_ROWS, REAL_SIM_FEATURES, REAL_SIM_POSITIVES = 72_309, 20_958, 22_238
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset(Bulky):
@@ -29,6 +31,13 @@ class Dataset(Bulky):
     @property
     def title(self) -> str:
         return f"{self.name} (generated data)" if self.generated else self.name
+
+    @property
+    def is_real_sim(self) -> bool:
+        """By its shape and class counts, so that a copy under any name counts, and a stranger under its name not."""
+        return self.X.shape == (REAL_SIM_ROWS, REAL_SIM_FEATURES) and (
+            not self.generated and int(np.sum(self.codes == 1)) == REAL_SIM_POSITIVES
+        )
 
     @cached_property
     def _encoded(self) -> tuple[Array, Array]:

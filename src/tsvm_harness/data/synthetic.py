@@ -5,9 +5,9 @@ import scipy.sparse as sp
 
 from ..model.transforms import UnitRows
 from ..problem import Array, Sparse, as_matrix
-from .dataset import Dataset
+from .dataset import REAL_SIM_FEATURES, REAL_SIM_POSITIVES, REAL_SIM_ROWS, Dataset
 
-ROWS, FEATURES, POSITIVES = 72_309, 20_958, 22_238
+ROWS, FEATURES, POSITIVES = REAL_SIM_ROWS, REAL_SIM_FEATURES, REAL_SIM_POSITIVES
 
 _TOPICS_PER_CLASS, _SHARED_TOPICS = 4, 24
 _MEDIAN_WORDS = 45

@@ -8,17 +8,14 @@ import pandas as pd
 
 from ..data.dataset import Dataset
 from ..data.load import Data, Marker, load_data
-from ..errors import InputError
 from ..search.executors import LocalExecutor
 from ..solvers.supervised import baseline_model
-from ..support.checks import as_list, valid_seed, whole_number
+from ..support.checks import valid_seed, whole_number
 from ..support.files import PathLike
-from ..support.messages import notice, progress
-from .splits import draw_split, require_truth
+from ..support.messages import progress
+from . import post
+from .splits import draw_split, label_counts, usable_label_counts
 from .truth import Trial
-
-BLOG_BASELINES = {90: 0.85, 180: 0.875, 361: 0.90, 1446: 0.93, 2892: 0.94}
-BLOG_CEILING = 0.97
 
 
 def _one_draw(data: Dataset, sizes: list[int], seed: int, draw: str) -> list[float | None]:
@@ -35,7 +32,7 @@ def baseline(
     *,
     labels: PathLike | None = None,
     unlabeled: Marker = "auto",
-    l: int | Sequence[int] = tuple(BLOG_BASELINES),
+    l: int | Sequence[int] = tuple(post.BASELINES),
     trials: int = 5,
     stratify: bool = True,
     seed: int = 0,
@@ -43,18 +40,11 @@ def baseline(
     quiet: bool = False,
 ) -> pd.DataFrame:
     """Mean hold-out accuracy over ``trials`` draws: a row for each ``l``, and a last row for the ceiling."""
-    wanted = [whole_number("l", size, 2) for size in as_list(l)]
+    wanted = label_counts(l)
     seeds = range(valid_seed(seed), seed + whole_number("trials", trials, 1))
     executor = LocalExecutor(jobs)
     dataset = load_data(data, labels=labels, unlabeled=unlabeled)
-    half = len(require_truth(dataset)) // 2
-    sizes = [size for size in wanted if size < half]
-    too_large = f"too large for {dataset.name}, whose training half has {half:,} rows"
-    if not sizes:
-        raise InputError(f"l = {', '.join(map(str, wanted))}: {too_large}")
-    if left_out := [str(size) for size in wanted if size not in sizes]:
-        notice(f"left out l = {', '.join(left_out)}: {too_large}")
-
+    sizes, half = usable_label_counts(dataset, wanted), len(dataset.y) // 2
     accuracies = np.zeros((trials, len(sizes) + 1))
     with progress("baselines", trials, quiet=quiet) as advance:
 
@@ -66,6 +56,6 @@ def baseline(
         executor.run([partial(_one_draw, dataset, sizes, each, draw) for each in seeds], receive)
     table = pd.DataFrame({"data": dataset.title, "model": ["baseline"] * len(sizes) + ["ceiling"], "l": [*sizes, half]})
     table = table.assign(trials=trials, acc_HO=accuracies.mean(axis=0), sd=pd.DataFrame(accuracies).std())
-    if dataset.name == "real-sim":
-        table["blog_HO"] = [*(BLOG_BASELINES.get(size, np.nan) for size in sizes), BLOG_CEILING]
+    if dataset.is_real_sim:
+        table["blog_HO"] = [*(post.BASELINES.get(size, np.nan) for size in sizes), post.CEILING]
     return table

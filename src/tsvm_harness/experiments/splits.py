@@ -1,5 +1,6 @@
 """The blog's protocol: a hold-out half, a few labelled rows, and the rest unlabelled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,8 +12,9 @@ from ..data.sparse_text import write_labels, write_rows
 from ..data.streams import line_blocks
 from ..errors import InputError
 from ..problem import Array
-from ..support.checks import one_of, valid_seed, whole_number
+from ..support.checks import as_list, one_of, valid_seed, whole_number
 from ..support.files import PathLike, write_text
+from ..support.messages import notice
 
 DEFAULT_L = 90
 FORMATS = ("svmlin", "svmlight", "universvm")
@@ -119,6 +121,22 @@ def draw_labelled(data: Dataset, rows: Array, l: int, draw: str, rng: np.random.
         return draw_both_classes(rows, data.signs, l, rng)
     share = 0.5 if draw == "balanced" else float(np.mean(data.signs[rows] > 0))
     return draw_with_share(rows, data.signs, l, share, rng, data), 0
+
+
+def label_counts(l: int | Sequence[int]) -> list[int]:
+    return [whole_number("l", size, 2) for size in as_list(l)]
+
+
+def usable_label_counts(data: Dataset, wanted: list[int]) -> list[int]:
+    """Those that leave unlabelled rows in the training half. The others get a notice."""
+    half = len(require_truth(data)) // 2
+    sizes = [size for size in wanted if size < half]
+    too_large = f"too large for {data.name}, whose training half has {half:,} rows"
+    if not sizes:
+        raise InputError(f"l = {', '.join(map(str, wanted))}: {too_large}")
+    if left_out := [str(size) for size in wanted if size not in sizes]:
+        notice(f"left out l = {', '.join(left_out)}: {too_large}")
+    return sizes
 
 
 def require_truth(data: Dataset) -> Array:

@@ -1,0 +1,51 @@
+"""``harness reproduce``."""
+
+from typing import Annotated
+
+from typer import Option
+
+from . import options as flag
+from .output import show
+
+
+def reproduce(
+    data: flag.Data = None,
+    labels: flag.Labels = None,
+    unlabeled: flag.Unlabeled = "auto",
+    l: flag.LabelCounts = flag.POSTS_LABEL_COUNTS,
+    trials: Annotated[int, Option(help="Draws for each number of labels.")] = 3,
+    out: Annotated[str | None, Option(metavar="DIR", help="The results' folder.  [default: under runs/]")] = None,
+    seed: flag.Seed = 0,
+    jobs: flag.Jobs = None,
+    scheduler: flag.Scheduler = None,
+    quiet: flag.Quiet = False,
+    json: flag.Json = False,
+) -> None:
+    """Run the whole blog post, and test each of its claims."""
+    from ..experiments import reproduction
+    from ..report.reproduction_report import accuracy_rows, reproduction_facts, reproduction_notes
+    from ..report.wording import aligned
+
+    result = reproduction.reproduce(
+        data,
+        labels=labels,
+        unlabeled=unlabeled,
+        l=flag.whole_numbers("--l", l),
+        trials=trials,
+        seed=seed,
+        jobs=jobs,
+        scheduler=scheduler,
+        quiet=quiet,
+        out=out,
+        runs="runs",
+    )
+    summary = result.summary
+    show(
+        json,
+        summary,
+        aligned(reproduction_facts(summary), left=2),
+        "Hold-out accuracy\n" + aligned(accuracy_rows(summary)),
+        aligned([(claim.claim, claim.verdict) for claim in result.claims], left=2),
+        "\n".join(reproduction_notes(summary)),
+        f"Report  {summary['run_dir']}/report.html",
+    )
