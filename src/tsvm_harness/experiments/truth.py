@@ -54,7 +54,8 @@ class Trial:
         problem, columns = Problem(data.X[split.training], split.visible_labels).compacted()
         hidden = data.signs[split.unlabelled]
         X, signs = (data.X[split.holdout], data.signs[split.holdout]) if test is None else _test_rows(test, data)
-        return cls(problem, columns, Truth(hidden if len(hidden) and hidden.all() else None, X[:, columns], signs))
+        holdout_X = X[:, columns].sorted_indices()
+        return cls(problem, columns, Truth(hidden if len(hidden) and hidden.all() else None, holdout_X, signs))
 
     def evaluate(self, model: LinearModel) -> dict[str, float]:
         on_unlabelled = model.scores(self.problem.X)[self.problem.unlabelled, np.newaxis]

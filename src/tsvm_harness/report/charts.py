@@ -16,7 +16,7 @@ GREY, BLUE, RED, GREEN, ORANGE, INK = "#c3c8cf", "#1f6fb4", "#d1342f", "#1b8a5a"
 _WIDTH, _LEFT, _RIGHT, _TOP, _BOTTOM = 560, 62, 548, 26, 326
 _LEGEND_TOP, _LEGEND_LINE, _LETTER_WIDTH = _BOTTOM + 54, 18, 6.6
 _RAMP = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (240, 215, 30)])  # after viridis
-_DASHES = ("6 5", "1 4", "9 4 1 4")
+_DASHES = ("6 5", "2 3", "10 4 2 4")
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,10 @@ def _holds(batch: Columns, points: Collection[int]) -> bool:
     return any(point in points for point in batch["point"].tolist())
 
 
+def _without_weights(batch: Columns) -> Columns:
+    return {name: column for name, column in batch.items() if name not in _WEIGHTS}
+
+
 class Store(Protocol):
     """A batch names its own points, so a store stays valid however later runs cut the grid."""
 
@@ -36,22 +40,28 @@ class MemoryStore:
 
     def batches(self, section: str, weights_of: Collection[int] = ()) -> Iterator[Columns]:
         for batch in self._sections[section]:
-            yield batch if _holds(batch, weights_of) else {name: batch[name] for name in batch if name not in _WEIGHTS}
+            yield batch if _holds(batch, weights_of) else _without_weights(batch)
 
 
 class FolderStore:
+    """A file is read once for its small columns, and again only for its weights."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._known: dict[Path, Columns] = {}
 
     def add(self, section: str, batch: Columns) -> None:
         name = f"{batch['point'][0]:06d}-{hashlib.sha256(batch['point'].tobytes()).hexdigest()[:8]}.npz"
         write_arrays(self._folder / section / name, batch)
+        self._known[self._folder / section / name] = _without_weights(batch)
 
     def batches(self, section: str, weights_of: Collection[int] = ()) -> Iterator[Columns]:
         for path in sorted((self._folder / section).glob("[0-9]*.npz")):
             try:
-                batch = read_arrays(path, "batch", skip=_WEIGHTS)
-                yield read_arrays(path, "batch") if _holds(batch, weights_of) else batch
+                if path not in self._known:
+                    self._known[path] = read_arrays(path, "batch", skip=_WEIGHTS)
+                batch = self._known[path]
+                yield (batch | read_arrays(path, "batch", skip=batch)) if _holds(batch, weights_of) else batch
             except InputError:
                 path.open("rb").close()  # a file that we may not read is not damaged
                 notice(f"{path} is damaged, so its points count as not fitted")

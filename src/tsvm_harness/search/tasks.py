@@ -1,5 +1,6 @@
 """The work that goes to an executor: fit one batch, and score it in blocks of bounded memory."""
 
+import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,7 @@ from .folds import Fold
 
 Columns: TypeAlias = dict[str, Array]  # one entry a point
 
-_SCORES_AT_ONCE = 1 << 19  # larger blocks spend their time on page faults
+_SCORES_AT_ONCE = 1 << 20  # smaller blocks multiply slowly, and larger ones spend their time on page faults
 
 
 class Observer(Bulky, ABC):
@@ -27,8 +28,8 @@ class Observer(Bulky, ABC):
 
 
 def score_all(X: Sparse, weights: Array, biases: Array) -> Array:
-    """Rows × points."""
-    scores: Array = (X @ np.ascontiguousarray(weights.T)).astype(np.float64)
+    """Rows × points. Each point's scores lie together in memory, where sums over the rows are quick."""
+    scores: Array = (X @ np.ascontiguousarray(weights.T)).astype(np.float64, order="F")
     scores += biases
     return scores
 
@@ -42,7 +43,8 @@ def _blocks(outcomes: Sequence[Outcome], problem: Problem) -> Iterator[tuple[Arr
     """Weights and biases, a few points at a time; zeros stand in for a failure."""
     nothing = LinearModel(np.zeros(problem.X.shape[1], np.float32), 0)
     models = [outcome.model if isinstance(outcome, Fit) else nothing for outcome in outcomes]
-    size = max(8, _SCORES_AT_ONCE // max(problem.X.shape))
+    blocks = math.ceil(len(models) / max(8, _SCORES_AT_ONCE // max(problem.X.shape)))
+    size = math.ceil(len(models) / blocks)
     for first in range(0, len(models), size):
         block = models[first : first + size]
         yield (
@@ -53,13 +55,13 @@ def _blocks(outcomes: Sequence[Outcome], problem: Problem) -> Iterator[tuple[Arr
 
 def _measures(problem: Problem, weights: Array, biases: Array, observer: Observer | None) -> Columns:
     scores = score_all(problem.X, weights, biases)
-    on_unlabelled, positive = scores[problem.unlabelled], scores > 0
+    on_unlabelled, positive = scores.T.take(problem.unlabelled, axis=1).T, scores > 0
     with np.errstate(divide="ignore", invalid="ignore"):
         columns = {
             "acc_L": np.mean(positive[problem.labelled] == (problem.y[problem.labelled, np.newaxis] > 0), axis=0),
             "entropy": label_entropy(on_unlabelled),
             "margin": 1 / np.square(weights).sum(axis=1, dtype=np.float64),
-            "pos_U": positive[problem.unlabelled].sum(axis=0) / np.float64(len(on_unlabelled)),
+            "pos_U": (on_unlabelled > 0).sum(axis=0) / np.float64(len(on_unlabelled)),
             "sd_U": spread(on_unlabelled),
             "one_class": positive.all(axis=0) | ~positive.any(axis=0),
         }
