@@ -10,7 +10,7 @@ from measuring import SHARED, run_parts, verdict
 from scipy import sparse
 
 from tsvm_harness import load_data
-from tsvm_harness.experiments.baselines import BLOG_BASELINES
+from tsvm_harness.experiments import post
 from tsvm_harness.problem import Problem, checksum, with_width
 from tsvm_harness.solvers.supervised import baseline_model
 
@@ -46,7 +46,7 @@ def baselines(_folder):
         )
         by_size.setdefault(len(training.y), []).append(100 * right.mean())
     for l, accuracies in by_size.items():
-        ours, posts = np.mean(accuracies), 100 * BLOG_BASELINES[l]
+        ours, posts = np.mean(accuracies), 100 * post.BASELINES[l]
         verdict(f"l = {l}, points between our {ours:.1f} % and the post's {posts:g} %", abs(ours - posts), at_most=1)
 
 
