@@ -119,7 +119,8 @@ private:
             low = excess < 0 ? level_ : low;
             high = excess > 0 ? level_ : high;
             const Lanes newton = level_ - temperature * excess / slope;
-            level_ = active ? ((newton > low) & (newton < high) ? newton : 0.5f * (low + high)) : level_;
+            const Mask bracketed = (newton > low) & (newton < high);
+            level_ = active ? (bracketed ? newton : 0.5f * (low + high)) : level_;
         }
     }
 
