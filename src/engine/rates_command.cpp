@@ -1,5 +1,5 @@
-#include <chrono>
 #include <cstdio>
+#include <ctime>
 
 #include "commands.h"
 #include "dual_svm.h"
@@ -12,9 +12,9 @@ template <class Pass>
 void print_rate(const char* name, const Matrix& x, Pass pass) {
     std::vector<double> seconds;
     for (uint64_t round = 0; round < 31; ++round) {
-        const auto started = std::chrono::steady_clock::now();
+        const std::clock_t started = std::clock();
         pass(round);
-        seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
+        seconds.push_back(static_cast<double>(std::clock() - started) / CLOCKS_PER_SEC);
     }
     std::sort(seconds.begin(), seconds.end());
     std::printf("%s\t%.4g\n", name, static_cast<double>(x.start[x.rows]) / seconds[seconds.size() / 2]);
