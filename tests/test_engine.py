@@ -58,6 +58,13 @@ def test_the_model_is_optimal_for_its_guessed_labels(trial, U):
     assert ours <= 1.011 * best
 
 
+@pytest.mark.parametrize("U", [1e4, 1e5])
+def test_a_huge_unlabelled_weight_ends_at_the_hard_margin(trial, U):
+    hard, huge = solve(trial.problem, *({"W": 1e-4, "U": weight, "R": 0.4} for weight in (100, U)))
+    assert huge.converged
+    assert huge.objective == pytest.approx(hard.objective, rel=0.02)
+
+
 def test_swapping_lowers_the_objective_however_few_pairs_swap_at_once(trial):
     never, singly, freely = solve(trial.problem, *({"W": 1e-3, "U": 1, "R": 0.4, "S": S} for S in (0, 1, 1e4)))
     assert singly.objective < 0.99 * never.objective

@@ -6,7 +6,7 @@ import pytest
 from support import RECORDED, objective, shared
 
 from tsvm_harness import load_data
-from tsvm_harness.experiments.splits import read_split
+from tsvm_harness.experiments.splits import draw_split, read_split
 from tsvm_harness.experiments.truth import Trial
 from tsvm_harness.solvers.contract import Settings
 from tsvm_harness.solvers.registry import make_solver
@@ -48,6 +48,14 @@ def assert_same_answers(trial, recorded):
 @pytest.mark.parametrize("name", ["macwin", "real-sim-extract"])
 def test_multiswitch_on_the_reference_splits(name):
     assert_same_answers(*reference(name))
+
+
+def test_multiswitch_at_the_highest_cost_of_the_authors_grid():
+    trial = Trial.of(draw_split(load_data(shared("data/real-sim-extract.svm.xz")), 90, 0))
+    recorded = pd.DataFrame([{"W": 1e-4, "U": 1e5, "R": 0.31, "objective": 0.0321751, "holdout_accuracy": 0.8111}])
+    ratios, gains = compare("svmlin", trial, recorded)
+    assert ratios.max() <= 1.02
+    assert gains.min() >= -0.03
 
 
 def test_multiswitch_on_generated_text(trial):

@@ -6,6 +6,7 @@ namespace tsvm {
 namespace {
 
 constexpr float kFarOut = 2.5f;  // a margin error, in units of the last sweep's typical one
+constexpr float kLeastStretched = 1e-5f, kLongestStretch = 10;
 constexpr int kWorstRowPasses = 16;
 
 float softness_of(double cost) { return static_cast<float>(std::clamp(1 / cost, 1e-30, 1e30)); }
@@ -44,17 +45,15 @@ struct ScaleAndBias {
 ScaleAndBias best_scale_and_bias(const std::vector<SignedRow>& rows, double length, double bias) {
     ScaleAndBias best(rows, length, 1, bias);
     double fraction = 1;
-    for (int k = 0; k < 30 && best.promised > 0; ++k) {
+    for (int k = 0; k < 30 && best.promised > 1e-4 * best.objective; ++k) {
         const ScaleAndBias trial(rows, length, best.scale + fraction * best.scale_step,
                                  best.bias + fraction * best.bias_step);
-        const bool last = best.promised < 1e-4 * best.objective;
         if (trial.objective <= best.objective) {
             best = trial;
             fraction = 1;
         } else {
             fraction /= 4;
         }
-        if (last) break;
     }
     return best;
 }
@@ -105,17 +104,18 @@ inline DualSvm::Step DualSvm::step(uint32_t row, Row& state, Lanes dot, Mask act
     const float squared_norm = problem_->squared_norm[row];
     const Lanes softness = softness_[problem_->y[row] != 0], p = state.positive;
     const Lanes own = squared_norm + bias_step_, others = dot + bias - state.beta * own;
-    // The loss has three quadratic pieces; the middle one's minimum tells which holds.
-    const Lanes middle_target = 2 * p - 1;
-    const Lanes reached = others * softness + middle_target * own, edge = own + softness;
-    const Mask above = reached > edge, below = reached < -edge;
-    const Lanes target = above ? all(-1) : below ? all(1) : middle_target;
+    // The loss has three quadratic pieces; the middle one's minimum tells which holds. Under a high cost
+    // the softness would vanish in a sum with `own`, so they stay on opposite sides.
+    const Mask above = (others - 1) * softness > 2 * (1 - p) * own, below = (others + 1) * softness < -2 * p * own;
+    const Lanes target = above ? all(-1) : below ? all(1) : 2 * p - 1;
     const Lanes share = above ? 1 - p : below ? p : all(1);
-    const Lanes change = active ? share * (target - others) / (share * own + softness) - state.beta : Lanes{};
+    const Lanes full = share * (target - others) / (share * own + softness) - state.beta;
+    const Lanes error = active ? full * (own + softness) : Lanes{};
+    const Lanes change = active & ~(abs(error) < negligible_ * abs(state.beta) * softness) ? full : Lanes{};
     state.beta += change;
     state.score = active ? dot + change * squared_norm : state.score;
     bias += change * bias_step_;
-    return {change, change * edge};
+    return {change, error};
 }
 
 DualSvm::Residual DualSvm::sweep(Mask active, uint64_t stage, uint64_t round, Mask repeat_worst) {
@@ -123,8 +123,7 @@ DualSvm::Residual DualSvm::sweep(Mask active, uint64_t stage, uint64_t round, Ma
     Lanes beta_sum{}, gap{}, loss{}, squared_errors{}, support{};
     const Lanes costs[2] = {1 / softness_[0], 1 / softness_[1]};
     const Lanes far_out = repeat_worst & active ? kFarOut * last_margin_error_ : all(INFINITY);
-    std::vector<uint32_t> worst_rows;
-    std::vector<Mask> worst_lanes;
+    ChosenRows worst;
     weights_.sweep(sweep_order(rows.size(), problem_->seed, stage, round), rows,
                    [&](uint32_t row, Row& state, Lanes dot) {
                        const auto [change, error] = step(row, state, dot, active, bias);
@@ -134,26 +133,55 @@ DualSvm::Residual DualSvm::sweep(Mask active, uint64_t stage, uint64_t round, Ma
                        loss += state.beta * softness_[known] * state.beta;
                        squared_errors += error * error;
                        support += state.beta != 0 ? all(1) : Lanes{};
-                       if (const Mask worst = abs(error) > far_out; any(worst)) {
-                           worst_rows.push_back(row);
-                           worst_lanes.push_back(worst);
-                       }
+                       worst.add(row, abs(error) > far_out);
                        return change;
                    });
-    for (int pass = 0; pass < kWorstRowPasses; ++pass) {
-        size_t k = 0;
-        weights_.sweep(worst_rows, rows, [&](uint32_t row, Row& state, Lanes dot) {
-            const Lanes change = step(row, state, dot, worst_lanes[k++], bias).change;
-            beta_sum += change;
-            return change;
-        });
-    }
     bias_ = bias;
     beta_sum_ = active ? beta_sum : beta_sum_;
+    for (int pass = 0; pass < kWorstRowPasses; ++pass) revisit(worst);
     for_each_lane(
         active, [&](size_t lane) { last_margin_error_[lane] = std::sqrt(squared_errors[lane] / (support[lane] + 1)); });
     const Lanes objective = squared_length() + loss + 1e-37f;
-    return {(gap + (bias - beta_sum) * (bias - beta_sum)) / objective, last_margin_error_, objective};
+    return {(gap + (bias_ - beta_sum_) * (bias_ - beta_sum_)) / objective, last_margin_error_, objective};
+}
+
+void DualSvm::revisit(const ChosenRows& chosen) {
+    size_t k = 0;
+    weights_.sweep(chosen.rows, rows, [&](uint32_t row, Row& state, Lanes dot) {
+        const Lanes change = step(row, state, dot, chosen.lanes[k++], bias_).change;
+        beta_sum_ += change;
+        return change;
+    });
+}
+
+void DualSvm::stretch(Mask active) {
+    if (!any(active)) return;
+    const auto beta_of = [&](uint32_t row) { return active ? rows[row].beta : Lanes{}; };
+    const Lanes whole = squared_length();
+    for (uint32_t row : problem_->labelled) weights_.add_row(row, -beta_of(row));
+    // Along this line the dual is a parabola in the factor.
+    Lanes gain{}, squares{}, sum{}, labelled_sum{};
+    for (uint32_t row : problem_->labelled) {
+        gain -= rows[row].beta * weights_.dot(row);
+        labelled_sum += rows[row].beta;
+    }
+    for (uint32_t row : problem_->unlabelled) {
+        const Row& state = rows[row];
+        gain += (2 * state.positive - 1) * state.beta;
+        squares += state.beta * softness_[0] * state.beta;
+        sum += state.beta;
+    }
+    const Lanes length = weights_.squared_length();
+    const Lanes best = (gain - labelled_sum * sum) / (squares + length + sum * sum);
+    // Rounding errors of the labelled part would be stretched with a part that is tiny beside it.
+    const Mask stretched = active & (length > kLeastStretched * whole) & (best > 1);
+    const Lanes factor = stretched ? min(best, all(kLongestStretch)) : all(1);
+    weights_.scale(factor);
+    for (uint32_t row : problem_->unlabelled) rows[row].beta *= factor;
+    for (uint32_t row : problem_->labelled) weights_.add_row(row, beta_of(row));
+    const Lanes added = stretched ? (factor - 1) * sum : Lanes{};
+    beta_sum_ += added;
+    bias_ += added * bias_step_;
 }
 
 void DualSvm::refresh_scores(Mask active) {

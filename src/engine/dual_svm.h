@@ -7,6 +7,18 @@
 
 namespace tsvm {
 
+// Some of the rows, each for some of the lanes.
+struct ChosenRows {
+    std::vector<uint32_t> rows;
+    std::vector<Mask> lanes;
+
+    void add(uint32_t row, Mask in_lanes) {
+        if (!any(in_lanes)) return;
+        rows.push_back(row);
+        lanes.push_back(in_lanes);
+    }
+};
+
 // Minimises ½[‖w‖² + b² + Σ c(p·H(f)² + (1 − p)·H(−f)²)] in each lane, by dual coordinate descent
 // (Hsieh et al. 2008). A row has one signed dual variable, w = Σ βx, so its label p can change
 // between sweeps at no cost.
@@ -45,6 +57,16 @@ public:
     // converge far more slowly than all the rest.
     Residual sweep(Mask active, uint64_t stage, uint64_t round, Mask repeat_worst = Mask{});
 
+    // Steps that would change a row's β by less than this share are left out, which saves writing the weights.
+    void set_negligible(float share) { negligible_ = share; }
+
+    // A step on each of the chosen rows, in its own lanes.
+    void revisit(const ChosenRows& chosen);
+
+    // After a rise of the unlabelled cost, multiplies the unlabelled rows' β by the factor that is best in
+    // the dual. Under a low cost that does most of a sweep's work. Needs labels p of 0 or 1.
+    void stretch(Mask active);
+
     // Makes Row::score exact for the present weights.
     void refresh_scores(Mask active);
 
@@ -69,6 +91,7 @@ private:
     LaneWeights weights_;
     Lanes softness_[2];  // 1/c of unlabelled and of labelled rows
     Lanes bias_{}, beta_sum_{}, bias_step_, last_margin_error_{};
+    float negligible_ = 0;
 };
 
 }  // namespace tsvm

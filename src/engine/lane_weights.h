@@ -59,6 +59,10 @@ public:
         }
     }
 
+    void scale(Lanes factor) {
+        for (Lanes& w : weights_) w *= factor;
+    }
+
     Lanes squared_length() const {
         Lanes sum{};
         for (const Lanes& w : weights_) sum += w * w;

@@ -47,6 +47,12 @@ inline unsigned bits(Mask mask) {
 #endif
 }
 
+inline Mask from_bits(unsigned set) {
+    Mask bit{};
+    for (size_t lane = 0; lane < kLanes; ++lane) bit[lane] = 1 << lane;
+    return (bit & static_cast<int32_t>(set)) != 0;
+}
+
 inline bool any(Mask mask) { return bits(mask) != 0; }
 
 template <class Visit>

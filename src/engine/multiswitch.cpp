@@ -28,6 +28,11 @@ constexpr int kLongestStride = 4;
 constexpr float kPathGap = 0.1, kPathMargin = 0.1;
 constexpr float kSettledSwaps = 0.002;  // pairs after a sweep, as a share of the unlabelled rows
 constexpr float kSwapRounds = 8, kPathPatience = 60;
+constexpr float kNegligibleStep = 0.03;  // as a share of the row's dual variable
+// Under a low cost a swap hardly moves the other rows' fit, so further rounds need no sweep. On many rows
+// they replace the path's sweeps; on few, sweeps are cheap and every label matters.
+constexpr float kLowCost = 0.3, kRowsForOneRound = 10000;
+constexpr int kRoundsWithoutSweep = 2;
 // At a requested U the duality gap decides. Its cheap estimates say when to compute it.
 constexpr float kFinalGap = 0.01, kLikelyGap = 0.003, kLikelyMargin = 0.003;
 constexpr float kFinalPatience = 400;
@@ -65,6 +70,8 @@ struct Alternation {
     Lanes swap_rounds{};
     Lanes movement{};  // summed over the rounds
 
+    Mask low_cost() const { return svm.unlabelled_cost() * swapper.mean_squared_norm() < kLowCost; }
+
     // Returns the lanes whose labels are still moving. Movement is the swapped share of the rows, or
     // of the objective: under a high cost a single wrong label can outweigh all the rest.
     Mask swap(Mask lanes, float unlabelled, Lanes objective) {
@@ -73,6 +80,12 @@ struct Alternation {
         swap_rounds += lanes ? (held_back ? all(kSwapRounds / unlabelled) : all(1)) : Lanes{};
         const Lanes moved = max(pairs / unlabelled, 0.5f * loss / objective);
         movement += moved;
+        Mask again = (moved > kSettledSwaps) & low_cost() & ~held_back;
+        for (int round = 0; round < kRoundsWithoutSweep && any(again); ++round) {
+            const Lanes more = swapper.swap_again(svm, again) / unlabelled;
+            movement += more;
+            again &= more > kSettledSwaps;
+        }
         return held_back | (moved > kSettledSwaps);
     }
 };
@@ -84,7 +97,8 @@ public:
           unlabelled_(static_cast<float>(problem.unlabelled.size())),
           paths_(std::move(paths)),
           sink_(sink),
-          state_{DualSvm(problem), LabelSwapper(problem, swap_limits(paths_))} {}
+          state_{DualSvm(problem), LabelSwapper(problem, swap_limits(paths_))},
+          branch_(state_) {}
 
     void run() {
         start();
@@ -113,11 +127,15 @@ private:
 
     // The supervised fit guesses the first labels.
     void start() {
+        state_.svm.set_negligible(kNegligibleStep);
         std::vector<double> f;
         for (size_t lane = 0; lane < paths_.size(); ++lane) {
             const TsvmPoint& point = paths_[lane].point;
-            if (lane == 0 || point.W != paths_[lane - 1].point.W)
-                f = scores(problem_.x, supervised_fit(problem_, point).model);
+            if (lane == 0 || point.W != paths_[lane - 1].point.W) {
+                Model supervised;
+                fit_labelled(problem_, point.W, supervised);
+                f = scores(problem_.x, supervised);
+            }
             const std::vector<int8_t>& given = paths_[lane].first_guesses;
             state_.svm.set_guesses(lane, given.empty() ? top_share(problem_, f, point.R) : given);
             state_.svm.start_from(lane, labelled_cost(problem_, point.W), f);
@@ -131,6 +149,7 @@ private:
     void advance(Mask lanes, int stage) {
         const Mask stepping = lanes & in_dual();
         for_each_lane(stepping, [&](size_t lane) { state_.svm.set_costs(lane, paths_[lane].at_stage(stage)); });
+        state_.svm.stretch(stepping);
         state_.swap_rounds = state_.movement = Lanes{};
         Lanes waited{};
         Mask active = stepping;
@@ -139,6 +158,7 @@ private:
             const Mask fitted = active & ((residual.gap <= kPathGap) | (residual.margin <= kPathMargin));
             waited += active & ~fitted ? all(1) : Lanes{};
             active &= (state_.swap(fitted, unlabelled_, residual.objective) | ~fitted) & (waited < kPathPatience);
+            active &= ~state_.low_cost() | (state_.swap_rounds < kRowsForOneRound / unlabelled_);
         }
         for_each_lane(lanes, [&](size_t lane) {
             Path& path = paths_[lane];
@@ -164,37 +184,54 @@ private:
 
     // Finishes each lane's next U on a copy, so that the path does not depend on which U are asked for.
     void finish(Mask lanes) {
-        Mask active = lanes & in_dual(), moving = active;
-        for_each_lane(lanes & ~active, [&](size_t lane) { finish_in_primal(lane, *paths_[lane].primal); });
-        Alternation branch = state_;
-        branch.swap_rounds = Lanes{};
-        for_each_lane(active, [&](size_t lane) { branch.svm.set_costs(lane, paths_[lane].target()); });
-        Lanes strictness = all(1), waited{};
-        for (uint64_t round = 0; any(active); ++round) {
-            const DualSvm::Residual residual = branch.svm.sweep(active, kFinalStage, round, waited >= 2);
-            const Mask fitted = moving & ((residual.gap <= kPathGap) | (residual.margin <= kPathMargin));
-            const Lanes swapped_before = branch.swapper.total();
-            waited += active & ~fitted ? all(1) : Lanes{};
-            moving &= branch.swap(fitted, unlabelled_, residual.objective) | ~fitted;
-            const Mask likely = active & ~moving & (branch.swapper.total() == swapped_before) &
-                                ((residual.gap <= kLikelyGap * strictness * strictness) |
-                                 (residual.margin <= kLikelyMargin * strictness));
-            branch.svm.refresh_scores(likely);
-            for_each_lane(likely, [&](size_t lane) {
-                strictness[lane] *= 0.6f;
-                if (deliver_if_optimal(branch, lane)) active[lane] = 0;
-            });
-            const Mask stalled = active & (waited >= kFinalPatience);
-            for_each_lane(stalled, [&](size_t lane) { finish_in_primal(lane, without_model(branch, lane)); });
-            active &= ~stalled;
-            moving &= active;
+        Mask open = lanes & in_dual();
+        for_each_lane(lanes & ~open, [&](size_t lane) { finish_in_primal(lane, *paths_[lane].primal); });
+        branch_ = state_;
+        branch_.swap_rounds = Lanes{};
+        for_each_lane(open, [&](size_t lane) { branch_.svm.set_costs(lane, paths_[lane].target()); });
+        branch_.svm.stretch(open);
+        Lanes waited{};
+        float strictness = 1;
+        for (uint64_t attempt = 0; any(open); ++attempt, strictness *= 0.6f) {
+            const Mask stalled = approach(open, attempt, strictness, waited);
+            for_each_lane(stalled, [&](size_t lane) { finish_in_primal(lane, with_model(lane)); });
+            open &= ~stalled;
+            branch_.svm.refresh_scores(open);  // one pass for all lanes
+            for_each_lane(open, [&](size_t lane) { open[lane] = -!deliver_if_optimal(lane); });
         }
     }
 
-    bool deliver_if_optimal(const Alternation& branch, size_t lane) {
-        DualSvm::Certified result = branch.svm.certify(lane);
+    // Sweeps each lane of the branch until it seems optimal. Labels move in the first attempt only.
+    // Returns the lanes that ran out of patience instead.
+    Mask approach(Mask active, uint64_t attempt, float strictness, Lanes& waited) {
+        branch_.svm.set_negligible(kNegligibleStep * strictness);
+        Mask moving = attempt == 0 ? active : Mask{}, stalled{};
+        for (uint64_t round = 0; any(active); ++round) {
+            const DualSvm::Residual residual = branch_.svm.sweep(active, kFinalStage + attempt, round, waited >= 2);
+            const Mask fitted = active & moving & ((residual.gap <= kPathGap) | (residual.margin <= kPathMargin));
+            const Lanes swapped_before = branch_.swapper.total();
+            waited += active & ~fitted ? all(1) : Lanes{};
+            moving &= branch_.swap(fitted, unlabelled_, residual.objective) | ~fitted;
+            const Mask settled = ~moving & (branch_.low_cost() | (branch_.swapper.total() == swapped_before));
+            const Mask likely = settled & ((residual.gap <= kLikelyGap * strictness * strictness) |
+                                           (residual.margin <= kLikelyMargin * strictness));
+            stalled |= active & (waited >= kFinalPatience);
+            active &= ~likely & ~stalled;
+        }
+        return stalled;
+    }
+
+    // Under a high cost Newton steps from zero would not get as far as coordinate descent has come.
+    Fit with_model(size_t lane) const {
+        Fit fit = without_model(branch_, lane);
+        fit.model = branch_.svm.model(lane);
+        return fit;
+    }
+
+    bool deliver_if_optimal(size_t lane) {
+        DualSvm::Certified result = branch_.svm.certify(lane);
         if (!(result.gap <= kFinalGap)) return false;
-        Fit fit = without_model(branch, lane);
+        Fit fit = without_model(branch_, lane);
         fit.objective = reported_objective(problem_, paths_[lane].target(), result.model, result.f);
         fit.model = std::move(result.model);
         deliver(lane, fit);
@@ -207,7 +244,7 @@ private:
     const float unlabelled_;
     std::vector<Path> paths_;  // by rising W
     const FitSink& sink_;
-    Alternation state_;
+    Alternation state_, branch_;  // the branch is kept for its memory
 };
 
 }  // namespace

@@ -33,10 +33,30 @@ std::vector<RowCost> row_costs(const Problem& problem, double W, double U, const
     return costs;
 }
 
+bool fit_labelled(const Problem& problem, double W, Model& model) {
+    // A copy of the labelled rows, with only their columns, is usually a small part of the matrix.
+    OwnedMatrix x;
+    x.columns = problem.x.columns;
+    std::vector<RowCost> costs;
+    for (uint32_t row : problem.labelled) {
+        const int64_t begin = problem.x.start[row], end = problem.x.start[row + 1];
+        x.column.insert(x.column.end(), problem.x.column + begin, problem.x.column + end);
+        x.value.insert(x.value.end(), problem.x.value + begin, problem.x.value + end);
+        x.start.push_back(static_cast<int64_t>(x.value.size()));
+        const double cost = labelled_cost(problem, W);
+        costs.push_back(problem.y[row] > 0 ? RowCost{cost, 0} : RowCost{0, cost});
+    }
+    const std::vector<int32_t> columns = x.compact();
+    Model small;
+    const bool converged = minimise_primal(x.view(), costs, Loss::kSquaredHinge, 1e-12, small);
+    model = {std::vector<double>(problem.x.columns), small.bias};
+    for (size_t j = 0; j < columns.size(); ++j) model.weights[columns[j]] = small.weights[j];
+    return converged;
+}
+
 Fit supervised_fit(const Problem& problem, const TsvmPoint& point) {
     Fit fit;
-    fit.converged =
-        minimise_primal(problem.x, row_costs(problem, point.W, 0, {}), Loss::kSquaredHinge, 1e-12, fit.model);
+    fit.converged = fit_labelled(problem, point.W, fit.model);
     const std::vector<double> f = scores(problem.x, fit.model);
     fit.objective = reported_objective(problem, point, fit.model, f);
     fit.guesses = top_share(problem, f, point.R);

@@ -35,6 +35,9 @@ std::vector<int8_t> top_share(const Problem& problem, const std::vector<double>&
 // Costs for minimise_primal(), when unlabelled row k is positive with weight positive[k].
 std::vector<RowCost> row_costs(const Problem& problem, double W, double U, const std::vector<double>& positive);
 
+// The model at U = 0. Returns whether it converged.
+bool fit_labelled(const Problem& problem, double W, Model& model);
+
 // The fit at U = 0, with its objective and guesses.
 Fit supervised_fit(const Problem& problem, const TsvmPoint& point);
 
