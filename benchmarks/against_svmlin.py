@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import sys
 import tempfile
 
@@ -10,11 +11,11 @@ import pandas as pd
 from measuring import HARNESS, SHARED, measure, original, run_parts, verdict
 
 from tsvm_harness import load_data
-from tsvm_harness.experiments.splits import read_split
+from tsvm_harness.experiments.splits import draw_split, read_split
 from tsvm_harness.experiments.truth import Trial
 from tsvm_harness.native.engine import matrix_file
 from tsvm_harness.native.location import engine_path
-from tsvm_harness.solvers.contract import Settings, powers_of_ten
+from tsvm_harness.solvers.contract import Settings, points_of, powers_of_ten, shares_around
 from tsvm_harness.solvers.registry import make_solver
 from tsvm_harness.solvers.svmlin import tsvm_objective
 
@@ -33,16 +34,20 @@ def reference_split(name):
     return read_split(SHARED / f"reference/{name}.split", load_data(SHARED / f"data/{name}.svm.xz"))
 
 
+def beside(solver, trial, theirs):
+    """Objective ratios, accuracy gains in points, and errors of the guessed share, against the original's table."""
+    points = theirs[["W", "U", "R"]].to_dict("records")
+    pairs = list(zip(points, make_solver(solver).solve(trial.problem, points, Settings()), strict=True))
+    objectives = np.array([tsvm_objective(trial.problem, point, fit.model) for point, fit in pairs])
+    accuracies = np.array([trial.evaluate(fit.model)["acc_HO"] for _, fit in pairs])
+    errors = [abs(np.sum(fit.guesses > 0) - point["R"] * len(fit.guesses)) for point, fit in pairs]
+    return objectives / theirs["objective"], 100 * (accuracies - theirs["holdout_accuracy"]), errors
+
+
 def beside_the_record(solver, algorithm):
-    """For each reference split: objective ratios, accuracy gains in points, and errors of the guessed share."""
     table = pd.read_csv(SHARED / "reference/svmlin.tsv", sep="\t")
     for name, recorded in table[table["A"] == algorithm].groupby("data"):
-        trial, points = Trial.of(reference_split(name)), recorded[["W", "U", "R"]].to_dict("records")
-        pairs = list(zip(points, make_solver(solver).solve(trial.problem, points, Settings()), strict=True))
-        objectives = np.array([tsvm_objective(trial.problem, point, fit.model) for point, fit in pairs])
-        accuracies = np.array([trial.evaluate(fit.model)["acc_HO"] for _, fit in pairs])
-        errors = [abs(np.sum(fit.guesses > 0) - point["R"] * len(fit.guesses)) for point, fit in pairs]
-        yield name, objectives / recorded["objective"], 100 * (accuracies - recorded["holdout_accuracy"]), errors
+        yield name, *beside(solver, Trial.of(reference_split(name)), recorded)
 
 
 @functools.cache
@@ -62,13 +67,37 @@ def original_grid_seconds():
     return total
 
 
+def judge_parity(name, ratios, gains, errors):
+    verdict(f"{name}: share of points with objective ratio ≤ 1.02", np.mean(ratios <= 1.02), at_least=0.95)
+    verdict(f"{name}: highest objective ratio (mean {ratios.mean():.3f})", ratios.max(), at_most=1.10)
+    verdict(f"{name}: mean accuracy gain, points", gains.mean(), at_least=-0.2)
+    verdict(f"{name}: share of points within 3 points or better", np.mean(gains >= -3), at_least=0.95)
+    verdict(f"{name}: error of the guessed share, rows", max(errors), at_most=0.5)
+
+
 def parity(_):
-    for name, ratios, gains, errors in beside_the_record("svmlin", 2):
-        verdict(f"{name}: share of points with objective ratio ≤ 1.02", np.mean(ratios <= 1.02), at_least=0.95)
-        verdict(f"{name}: highest objective ratio (mean {ratios.mean():.3f})", ratios.max(), at_most=1.10)
-        verdict(f"{name}: mean accuracy gain, points", gains.mean(), at_least=-0.2)
-        verdict(f"{name}: share of points within 3 points or better", np.mean(gains >= -3), at_least=0.95)
-        verdict(f"{name}: error of the guessed share, rows", max(errors), at_most=0.5)
+    for comparison in beside_the_record("svmlin", 2):
+        judge_parity(*comparison)
+
+
+def authors_grid(_):
+    """Runs the original on all 1,430 points, on the split of ``harness split --l 90``.
+
+    SHARE_STEP=6 takes only every sixth value of R.
+    """
+    program = make_solver("svmlin", binary=str(original("ORIGINAL_SVMLIN")))
+    for name in ("macwin", "real-sim-extract"):
+        trial = Trial.of(draw_split(load_data(SHARED / f"data/{name}.svm.xz"), 90, 0))
+        share = np.mean(trial.problem.y[trial.problem.labelled] > 0)
+        shares = shares_around(share, 6, 0.01)[:: int(os.environ.get("SHARE_STEP", "1"))]
+        points = points_of({"W": powers_of_ten(-4, 5), "U": powers_of_ten(-5, 5), "R": shares})
+        fits = program.solve(trial.problem, points, Settings())
+        theirs = pd.DataFrame(points).assign(
+            objective=[fit.objective for fit in fits],
+            holdout_accuracy=[trial.evaluate(fit.model)["acc_HO"] for fit in fits],
+        )
+        print(f"{name}: {len(points)} points, R = {', '.join(map(str, shares))}")
+        judge_parity(name, *beside("svmlin", trial, theirs))
 
 
 def grid(folder):
@@ -81,7 +110,7 @@ def grid(folder):
     print({key: summary[key] for key in ("n_points", "n_failed", "baseline_HO", "best_HO", "ceiling_HO", "selected")})
     verdict("two jobs against one", np.median([one.wall / two.wall for one, two in runs]), at_least=1.6)
     verdict(
-        "CPU time, original / ours", original_grid_seconds() / np.median([one.cpu for one, _ in runs]), at_least=250
+        "CPU time, original / ours", original_grid_seconds() / np.median([one.cpu for one, _ in runs]), at_least=450
     )
 
 
@@ -130,4 +159,4 @@ def memory(folder):
 
 
 if __name__ == "__main__":
-    run_parts(parity, grid, one_fit, annealing, estimators, inner_loop, memory)
+    run_parts(parity, authors_grid, grid, one_fit, annealing, estimators, inner_loop, memory)
