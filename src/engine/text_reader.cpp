@@ -91,7 +91,8 @@ std::optional<std::string_view> LineReader::next_raw() {
     constexpr size_t kBlock = 1 << 20;
     ++line_number_;
     for (size_t end = position_;;) {
-        while (end < buffer_.size() && buffer_[end] != '\n' && buffer_[end] != '\r') ++end;
+        // A zero byte ends the search, but not the line.
+        while ((end += std::strcspn(buffer_.c_str() + end, "\r\n")) < buffer_.size() && buffer_[end] == '\0') ++end;
         if (end - position_ > kMaxLineBytes) fail("the line is longer than the limit of 64 MiB");
         // One more byte must be in sight to tell CR from CRLF.
         if (end + 1 < buffer_.size() || std::feof(file_)) {
