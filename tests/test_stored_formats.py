@@ -1,12 +1,14 @@
 """What a release stored opens, whole, in every later one. The files under stored/ are never rewritten."""
 
 import json
+import pickle
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from public_surface import surface
 from support import ROOT
 
 import tsvm_harness as th
@@ -51,3 +53,51 @@ def test_a_newer_run_folder_is_refused():
     Path("run/manifest.json").write_text(json.dumps(manifest | {"version": 99}))
     with pytest.raises(th.InputError, match="upgrade"):
         th.open_run("run")
+
+
+@pytest.mark.parametrize("folder", sorted(STORED.glob("v*/study")), ids=lambda path: path.parent.name)
+def test_a_stored_study_resumes_without_fitting(folder, monkeypatch):
+    shutil.copytree(folder, "study")
+    monkeypatch.setattr(MultiSwitch, "fit_batch", lambda *_: pytest.fail("fitted again"))
+    th.study(folder.parent / "generated.svm", l=10, rules=["entropy", "blend"], trials=2, out="study")
+    for name in ("results.csv", "means.csv", "overall.csv"):
+        pd.testing.assert_frame_equal(pd.read_csv(f"study/{name}"), pd.read_csv(folder / name))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("name", ["SvmLin", "AutoS3VM", "Model"])
+def test_a_stored_pickle_predicts_as_it_did(name):
+    folder = STORED / "v1"
+    rows = {
+        "SvmLin": th.load_data(folder / "generated.svm").X[:6],
+        "AutoS3VM": pd.read_csv(folder / "pickles/frame.csv"),
+        "Model": pd.read_csv(folder / "text-rows.csv", keep_default_na=False),
+    }[name]
+    fitted = pickle.loads((folder / f"pickles/{name}.pickle").read_bytes())
+    expected = json.loads((folder / "pickles/expected.json").read_text())[name]
+    assert type(fitted) is getattr(th, name)
+    assert fitted.predict(rows).tolist() == expected["labels"]
+    np.testing.assert_allclose(fitted.decision_function(rows), expected["scores"], atol=1e-4)
+    if name != "SvmLin":
+        getattr(fitted, "model_", fitted).save("again.tsvm")
+        np.testing.assert_allclose(
+            th.load_model("again.tsvm").predict_proba(rows), fitted.predict_proba(rows), atol=1e-5
+        )
+    if name == "AutoS3VM":
+        assert "unlabelled rows" in str(fitted.class_shares_["mid"])
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("v*/public.json")), ids=lambda path: path.parent.name)
+def test_every_released_name_argument_and_flag_is_still_there(path):
+    released, present = json.loads(path.read_text()), surface()
+    for command, flags in released["commands"].items():
+        assert set(flags) <= set(present["commands"][command]), command
+    for name, arguments in released["python"].items():
+        now = present["python"][name]
+        positional = [each for each, facts in arguments.items() if facts["kind"] != "KEYWORD_ONLY"]
+        assert [each for each, facts in now.items() if facts["kind"] != "KEYWORD_ONLY"][: len(positional)] == positional
+        assert all(facts["default"] for each, facts in now.items() if each not in arguments), name
+        for each, facts in arguments.items():
+            corrected = {"fof_max": "0.1"}.get(each, facts["default"])  # the post's 0.01 is a slip
+            assert each in now, (name, each)
+            assert facts["default"] is None or now[each]["default"] == corrected, (name, each)
