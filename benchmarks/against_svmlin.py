@@ -13,8 +13,8 @@ from measuring import HARNESS, SHARED, measure, original, run_parts, verdict
 from tsvm_harness import load_data
 from tsvm_harness.experiments.splits import draw_split, read_split
 from tsvm_harness.experiments.truth import Trial
-from tsvm_harness.native.engine import matrix_file
-from tsvm_harness.native.location import engine_path
+from tsvm_harness.runtime.engine import matrix_file
+from tsvm_harness.runtime.location import engine_path
 from tsvm_harness.solvers.contract import Settings, points_of, powers_of_ten, shares_around
 from tsvm_harness.solvers.registry import make_solver
 from tsvm_harness.solvers.svmlin import tsvm_objective

@@ -10,9 +10,9 @@ from measuring import HARNESS, SHARED, measure, run_parts, verdict
 from scipy.stats import ttest_rel
 
 import tsvm_harness as th
-from tsvm_harness.data.sparse_text import write_rows
 from tsvm_harness.experiments.splits import draw_split
-from tsvm_harness.tables.table import Reading, open_table
+from tsvm_harness.io.sparse_text import write_rows
+from tsvm_harness.io.tables.table import Reading, open_table
 
 
 def table_of(name):

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from tsvm_harness.native.engine import engine_name
+from tsvm_harness.runtime.engine import engine_name
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 HARNESS = [sys.executable, "-m", "tsvm_harness"]

@@ -10,8 +10,9 @@ from measuring import SHARED, run_parts, verdict
 from scipy import sparse
 
 from tsvm_harness import load_data
+from tsvm_harness.core.matrices import checksum, with_width
+from tsvm_harness.core.problem import Problem
 from tsvm_harness.experiments import post
-from tsvm_harness.problem import Problem, checksum, with_width
 from tsvm_harness.solvers.supervised import baseline_model
 
 SAMPLES = SHARED / "data" / "real-sim-samples"

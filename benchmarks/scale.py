@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from measuring import HARNESS, measure, run_parts, verdict
 
-from tsvm_harness.data.sparse_text import write_rows
-from tsvm_harness.data.synthetic import FEATURES, ROWS, generate
+from tsvm_harness.io.sparse_text import write_rows
+from tsvm_harness.io.synthetic import FEATURES, ROWS, generate
 
 
 @functools.cache

@@ -9,12 +9,13 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import normalize
 
 import tsvm_harness as th
-from tsvm_harness.data.load import read_file
-from tsvm_harness.data.synthetic import generate
+from tsvm_harness.core.matrices import as_matrix
+from tsvm_harness.core.problem import Problem
 from tsvm_harness.estimators.named import ESTIMATORS
 from tsvm_harness.experiments.splits import draw_split, read_split
 from tsvm_harness.experiments.truth import Trial
-from tsvm_harness.problem import Problem, as_matrix
+from tsvm_harness.io.load import read_file
+from tsvm_harness.io.synthetic import generate
 from tsvm_harness.solvers.contract import Settings
 from tsvm_harness.solvers.exact import ExactSvm, global_optimum
 from tsvm_harness.solvers.registry import make_solver

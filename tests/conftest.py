@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support import write_svm
 
-from tsvm_harness.data.synthetic import generate
+from tsvm_harness.io.synthetic import generate
 
 os.environ["HARNESS_OFFLINE"] = "1"
 settings.register_profile(

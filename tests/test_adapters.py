@@ -10,10 +10,12 @@ import pytest
 from support import RECORDED, original, require_solver, shared, write_svm
 
 from tsvm_harness import load_data
-from tsvm_harness.native.vendor import built_program
-from tsvm_harness.problem import Problem, with_width
-from tsvm_harness.solvers import liblinear, svmlight, svmlin, universvm
+from tsvm_harness.core.matrices import with_width
+from tsvm_harness.core.problem import Problem
+from tsvm_harness.solvers import universvm
 from tsvm_harness.solvers.contract import Settings
+from tsvm_harness.solvers.external import liblinear, original_svmlin, original_universvm, svmlight
+from tsvm_harness.solvers.external.vendor import built_program
 from tsvm_harness.solvers.registry import make_solver
 from tsvm_harness.solvers.supervised import linear_svc
 
@@ -48,7 +50,7 @@ def test_svmlight_objective():
 @pytest.mark.parametrize("case", ["universvm/cccp", "universvm/cccp_blog", "universvm/supervised", "own/universvm"])
 def test_universvm_scores(case):
     folder = recording(case)
-    model = universvm.parse_model((folder / "model.txt").read_text(), WIDTH)
+    model = original_universvm.parse_model((folder / "model.txt").read_text(), WIDTH)
     printed = re.search(r"\[(.*)\]", (folder / "decision.txt").read_text())[1].split(",")
     np.testing.assert_allclose(model.scores(rows(folder / "test.dat")), np.array(printed, float), atol=1e-4)
 
@@ -73,10 +75,10 @@ def test_liblinear_weights_speak_for_the_greater_label():
 @pytest.mark.parametrize(("case", "value"), [("multiswitch", 0.0558753), ("annealing", 0.0438063)])
 def test_svmlin_scores_and_objective(case, value):
     folder = shared(f"recorded/svmlin/{case}")
-    model = svmlin.parse_weights((folder / "train.examples.weights").read_text(), 615, WIDTH)
+    model = original_svmlin.parse_weights((folder / "train.examples.weights").read_text(), 615, WIDTH)
     X = rows(folder / "train.examples", labels=folder / "train.labels")
     np.testing.assert_allclose(model.scores(X), np.loadtxt(folder / "train.examples.outputs"), atol=1e-4)
-    assert svmlin.parse_objective((folder / "stdout.txt").read_text()) == value
+    assert original_svmlin.parse_objective((folder / "stdout.txt").read_text()) == value
 
 
 @pytest.mark.parametrize("module", [svmlight, universvm, liblinear])

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import ROOT, original, require_solver, write_svm
 
-from tsvm_harness.data.synthetic import generate
+from tsvm_harness.io.synthetic import generate
 
 PAGE = (ROOT / "docs/appendix-commands.md").read_text()
 COMMANDS = {

@@ -12,8 +12,8 @@ import tsvm_harness as th
 from tsvm_harness.auto import fitting
 from tsvm_harness.auto.assessment import HeldOut
 from tsvm_harness.auto.shares import given_shares
-from tsvm_harness.data.synthetic import generate
-from tsvm_harness.problem import csr
+from tsvm_harness.core.matrices import csr
+from tsvm_harness.io.synthetic import generate
 
 
 @pytest.fixture(scope="module")

@@ -11,8 +11,8 @@ from servers import answer, serving
 from support import harness, harness_json
 
 from tsvm_harness import HarnessError, InputError, build_solver, list_solvers
-from tsvm_harness.native import build, index_settings, vendor
 from tsvm_harness.solvers import catalogue
+from tsvm_harness.solvers.external import build, index_settings, vendor
 
 
 @pytest.fixture(autouse=True)

@@ -16,9 +16,9 @@ from distributed import Client, LocalCluster
 from support import HARNESS, ROOT, TINY_FLAGS, TINY_GRID, harness, harness_json, results, script, wait_until
 
 import tsvm_harness as th
-from tsvm_harness.native.location import engine_path
-from tsvm_harness.search import cluster
-from tsvm_harness.search.cluster_worker import PREFIX
+from tsvm_harness.runtime import cluster
+from tsvm_harness.runtime.cluster_worker import PREFIX
+from tsvm_harness.runtime.location import engine_path
 
 DASK = [sys.executable, "-m", "dask"]
 ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 from support import ROOT, TINY_GRID, harness, harness_json, write_svm
 
 import tsvm_harness as th
-from tsvm_harness.documents import blocks
+from tsvm_harness.features.words import split_words
+from tsvm_harness.io import blocks
 from tsvm_harness.model.archive import read_arrays, write_arrays
-from tsvm_harness.model.words import split_words
 
 TICKETS = ROOT / "examples" / "tickets.csv"
 

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from sklearn.svm import LinearSVC
 from support import objective
 
-from tsvm_harness.native.location import engine_path
-from tsvm_harness.problem import Problem, as_matrix
+from tsvm_harness.core.matrices import as_matrix
+from tsvm_harness.core.problem import Problem
+from tsvm_harness.runtime.location import engine_path
 from tsvm_harness.solvers.contract import Settings, points_of
 from tsvm_harness.solvers.registry import make_solver
 

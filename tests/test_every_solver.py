@@ -5,7 +5,8 @@ import pytest
 from support import harness, harness_json, require_solver, script
 
 from tsvm_harness import InputError, SolverError, grid_search
-from tsvm_harness.problem import Problem, as_matrix
+from tsvm_harness.core.matrices import as_matrix
+from tsvm_harness.core.problem import Problem
 from tsvm_harness.solvers.contract import Settings, points_of
 from tsvm_harness.solvers.registry import SOLVERS, make_solver
 from tsvm_harness.solvers.supervised import baseline_model

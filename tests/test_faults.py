@@ -13,7 +13,7 @@ import pytest
 from support import HARNESS, TINY_GRID, harness, hear_ctrl_c, results, script, wait_until
 
 import tsvm_harness as th
-from tsvm_harness.native.location import engine_path
+from tsvm_harness.runtime.location import engine_path
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import pytest
 from support import TINY_FLAGS, TINY_GRID, harness, harness_json, original, results, script, write_svm
 
 from tsvm_harness import InputError, SolverError, grid_search, load_model, make_split
-from tsvm_harness.native.location import engine_path
+from tsvm_harness.runtime.location import engine_path
 from tsvm_harness.search import search
 from tsvm_harness.solvers.svmlin import MultiSwitch
 

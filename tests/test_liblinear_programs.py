@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from support import RECORDED, write_svm
 
-from tsvm_harness.native.vendor import built_folder
-from tsvm_harness.solvers.liblinear import parse_model
+from tsvm_harness.solvers.external.liblinear import parse_model
+from tsvm_harness.solvers.external.vendor import built_folder
 
 
 def run(program, *arguments, code=0):

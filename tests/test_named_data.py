@@ -9,7 +9,7 @@ import trustme
 from servers import answer, hang_up, serving
 
 from tsvm_harness import InputError, baseline, load_data
-from tsvm_harness.native import download
+from tsvm_harness.runtime import download
 
 
 @pytest.fixture(scope="module")

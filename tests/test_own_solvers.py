@@ -10,11 +10,13 @@ from sklearn.svm import SVC
 from support import RECORDED
 
 from tsvm_harness import load_data
-from tsvm_harness.problem import Problem, as_matrix
+from tsvm_harness.core.matrices import as_matrix
+from tsvm_harness.core.problem import Problem
+from tsvm_harness.features.neighbours import cosine_graph
 from tsvm_harness.solvers import universvm
 from tsvm_harness.solvers.contract import Settings, points_of
+from tsvm_harness.solvers.external import original_universvm
 from tsvm_harness.solvers.manifold import laplacian
-from tsvm_harness.solvers.neighbours import cosine_graph
 from tsvm_harness.solvers.qns3vm import SmoothObjective
 from tsvm_harness.solvers.registry import make_solver
 
@@ -46,7 +48,7 @@ def test_cccp_balances_and_reports_its_objective(trial, R, c):
 
 def test_cccp_against_a_recorded_run_of_the_original():
     data = load_data(RECORDED / "universvm/train.dat")
-    theirs = universvm.parse_model((RECORDED / "universvm/model.txt").read_text(), data.X.shape[1])
+    theirs = original_universvm.parse_model((RECORDED / "universvm/model.txt").read_text(), data.X.shape[1])
     ours = solve("universvm", Problem(data.X, data.signs), c=10, z=1, S=-0.3, R=0.4).model
     np.testing.assert_allclose(ours.scores(data.X), theirs.scores(data.X), atol=0.05)
 

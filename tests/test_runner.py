@@ -13,13 +13,13 @@ import pytest
 from support import HARNESS, TINY_FLAGS, hear_ctrl_c, script, wait_until
 
 from tsvm_harness import InputError, SolverError
-from tsvm_harness.native import scratch
-from tsvm_harness.native.engine import matrix_file
-from tsvm_harness.native.location import engine_path
-from tsvm_harness.native.runner import run_program
-from tsvm_harness.native.scratch import Scratch
-from tsvm_harness.problem import Problem
-from tsvm_harness.search.executors import LocalExecutor
+from tsvm_harness.core.problem import Problem
+from tsvm_harness.runtime import scratch
+from tsvm_harness.runtime.engine import matrix_file
+from tsvm_harness.runtime.executors import LocalExecutor
+from tsvm_harness.runtime.location import engine_path
+from tsvm_harness.runtime.runner import run_program
+from tsvm_harness.runtime.scratch import Scratch
 from tsvm_harness.solvers.contract import Settings
 from tsvm_harness.solvers.registry import make_solver
 
@@ -95,7 +95,7 @@ def test_files_in_use_are_safe_from_other_processes_after_the_lock_was_cleared(t
     assert matrix_file(problem) == first
     next(temporary.glob("*.lock")).unlink()
     second = matrix_file(problem)
-    subprocess.run([sys.executable, "-c", "from tsvm_harness.native.scratch import Scratch; Scratch()"], check=True)
+    subprocess.run([sys.executable, "-c", "from tsvm_harness.runtime.scratch import Scratch; Scratch()"], check=True)
     assert second.exists()
 
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 from tsvm_harness import InputError
-from tsvm_harness.problem import Problem, as_matrix
+from tsvm_harness.core.matrices import as_matrix
+from tsvm_harness.core.problem import Problem
 from tsvm_harness.solvers.contract import Settings
 from tsvm_harness.solvers.exact import ExactSvm, global_optimum
 from tsvm_harness.solvers.mixture import fit_mixture

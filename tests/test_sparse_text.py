@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from tsvm_harness import InputError, load_data
-from tsvm_harness.data import streams
-from tsvm_harness.data.load import read_file
-from tsvm_harness.data.sparse_text import write_labels, write_rows
-from tsvm_harness.problem import as_matrix, with_width
+from tsvm_harness.core.matrices import as_matrix, with_width
+from tsvm_harness.io import streams
+from tsvm_harness.io.load import read_file
+from tsvm_harness.io.sparse_text import write_labels, write_rows
 
 CLEAN = b"+1 1:0.5 3:2\n-1 2:1e-3\n0\n"
 

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.svm import LinearSVC
 
-from tsvm_harness.problem import Problem, as_matrix
+from tsvm_harness.core.matrices import as_matrix
+from tsvm_harness.core.problem import Problem
 from tsvm_harness.solvers.supervised import baseline_model, linear_svc
 
 

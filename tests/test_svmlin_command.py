@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support import harness, harness_json, shared
 
-from tsvm_harness.solvers.svmlin import parse_objective
+from tsvm_harness.solvers.external.original_svmlin import parse_objective
 
 EXAMPLES, LABELS = "1:1 3:0.5\n2:1\n\n1:0.8\n2:0.7 3:0.1\n", "+1\n-1\n0\n0\n0\n"
 

@@ -7,13 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .data.load import load_data as load_data
-    from .documents.fitting import fit as fit
-    from .documents.predicting import predict as predict
-    from .documents.suggesting import suggest as suggest
-    from .errors import HarnessError as HarnessError
-    from .errors import InputError as InputError
-    from .errors import SolverError as SolverError
+    from .api.fitting import fit as fit
+    from .api.predicting import predict as predict
+    from .api.suggesting import suggest as suggest
+    from .core.errors import HarnessError as HarnessError
+    from .core.errors import InputError as InputError
+    from .core.errors import SolverError as SolverError
     from .estimators.auto import AutoS3VM as AutoS3VM
     from .estimators.named import QNS3VM as QNS3VM
     from .estimators.named import S4VM as S4VM
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
     from .experiments.stored_runs import best_tuning as best_tuning
     from .experiments.stored_runs import open_run as open_run
     from .experiments.studies import study as study
+    from .io.load import load_data as load_data
     from .model.model import Model as Model
     from .model.model import load_model as load_model
     from .solvers.catalogue import build_solver as build_solver
@@ -38,8 +38,8 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "AutoS3VM": "estimators.auto",
-    "HarnessError": "errors",
-    "InputError": "errors",
+    "HarnessError": "core.errors",
+    "InputError": "core.errors",
     "LabelledKFold": "estimators.splitter",
     "LibLinear": "estimators.named",
     "ManifoldSVM": "estimators.named",
@@ -47,24 +47,24 @@ _HOMES = {
     "QNS3VM": "estimators.named",
     "S4VM": "estimators.named",
     "SVMlight": "estimators.named",
-    "SolverError": "errors",
+    "SolverError": "core.errors",
     "SvmLin": "estimators.named",
     "UniverSVM": "estimators.named",
     "WellSVM": "estimators.named",
     "baseline": "experiments.baselines",
     "best_tuning": "experiments.stored_runs",
     "build_solver": "solvers.catalogue",
-    "fit": "documents.fitting",
+    "fit": "api.fitting",
     "grid_search": "experiments.grid",
     "list_solvers": "solvers.catalogue",
-    "load_data": "data.load",
+    "load_data": "io.load",
     "load_model": "model.model",
     "make_split": "experiments.splits",
     "open_run": "experiments.stored_runs",
-    "predict": "documents.predicting",
+    "predict": "api.predicting",
     "reproduce": "experiments.reproduction",
     "study": "experiments.studies",
-    "suggest": "documents.suggesting",
+    "suggest": "api.suggesting",
 }
 __all__ = list(_HOMES)
 

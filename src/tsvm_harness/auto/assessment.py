@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.imports import slow_import
+from ..core.matrices import Array
 from ..model.model import probabilities, winning_classes
-from ..problem import Array
-from ..support.imports import slow_import
 
 _OVERDISPERSION = 1.6  # folds share their training labels, so their errors are not independent
 

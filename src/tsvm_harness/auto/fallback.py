@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..problem import Array
+from ..core.matrices import Array
 from .assessment import HeldOut
 
 _CLEAR_LEAD = 2.0  # in log loss summed over the labelled rows: odds of about 7 to 1

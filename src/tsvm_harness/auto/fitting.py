@@ -7,20 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from ..data.marker import against_rest
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.labels import against_rest
+from ..core.matrices import Array, as_matrix
+from ..core.notices import progress
+from ..core.problem import LinearModel, Problem
+from ..features.scaling import choose_scaling
+from ..features.transforms import Standardise, Transform
 from ..model.model import Model, winning_classes
-from ..model.transforms import Standardise, Transform
-from ..problem import Array, LinearModel, Problem, as_matrix
-from ..search.executors import Executor, LocalExecutor
-from ..search.folds import FOLDS, NO_FOLD, Fold, fewer_folds, stratified_parts
+from ..runtime.executors import Executor, LocalExecutor
 from ..search.share_search import find_share
 from ..selection.class_share import ClassShare
+from ..selection.folds import FOLDS, NO_FOLD, Fold, fewer_folds, stratified_parts
 from ..solvers.supervised import baseline_model
-from ..support.messages import progress
 from .assessment import Accuracy, HeldOut
 from .fallback import crosses_dense_rows, reason_to_fall_back
-from .scaling import choose_scaling
 from .shares import Shares, given_shares, row_weights
 from .student import learn, margins
 from .teacher import Teacher, teach

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..errors import InputError
-from ..problem import Array
+from ..core.errors import InputError
+from ..core.matrices import Array
 from ..selection.class_share import ClassShare
 from ..solvers.contract import SHARE
 

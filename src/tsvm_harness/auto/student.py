@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..problem import Array, LinearModel, Problem, Sparse, row_lengths
+from ..core.matrices import Array, Sparse, row_lengths
+from ..core.problem import LinearModel, Problem
 from ..solvers.supervised import linear_svc
 
 _C = 1.25

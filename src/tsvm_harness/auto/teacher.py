@@ -6,13 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from ..errors import SolverError
-from ..problem import Array, Problem
-from ..search.executors import Executor
-from ..search.folds import NO_FOLD, Fold
+from ..core.errors import SolverError
+from ..core.matrices import Array
+from ..core.problem import Problem
+from ..runtime.executors import Executor
 from ..search.tasks import score_all, spread
 from ..selection.blend import TINY_SPREAD, row_losses, weights_from
 from ..selection.class_share import ClassShare
+from ..selection.folds import NO_FOLD, Fold
 from ..solvers.contract import Point, Settings
 from ..solvers.svmlin import MultiSwitch
 

@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 import scipy.sparse as sp
 
-from ..problem import Array, Problem, Sparse, as_matrix
-from ..solvers.neighbours import cosine_graph
+from ..core.matrices import Array, Sparse, as_matrix
+from ..core.problem import Problem
+from ..features.neighbours import cosine_graph
 
 RAW = "the plain features"
 

@@ -8,8 +8,8 @@ import signal
 import sys
 from typing import NoReturn
 
-from ..errors import HarnessError, InputError
-from ..native.location import engine_path
+from ..core.errors import HarnessError, InputError
+from ..runtime.location import engine_path
 
 
 def _fail(message: str, code: int) -> NoReturn:

@@ -12,7 +12,7 @@ app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from ..support.files import harness_version
+        from ..core.files import harness_version
 
         print(f"tsvm-harness {harness_version()}")
         raise typer.Exit

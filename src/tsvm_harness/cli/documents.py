@@ -49,10 +49,10 @@ def fit(
     json: flag.Json = False,
 ) -> None:
     """Make the best model that we can from a partly labelled file."""
-    from ..documents import fitting
+    from ..api import fitting
+    from ..core.notices import warn
     from ..report.fit_report import class_rows, fit_accuracies, fit_facts
     from ..report.wording import aligned
-    from ..support.messages import warn
 
     summary = fitting.fit(
         file,
@@ -104,7 +104,7 @@ def predict(
     json: flag.Json = False,
 ) -> None:
     """Write a label, a score and a probability for each row of a file."""
-    from ..documents import predicting
+    from ..api import predicting
     from ..report.wording import aligned
 
     reading: dict[str, Any] = {"encoding": encoding, "sheet": sheet, "header": header, "decimal": decimal}
@@ -134,7 +134,7 @@ def suggest(
     json: flag.Json = False,
 ) -> None:
     """List the unlabelled rows most worth labelling next."""
-    from ..documents import suggesting
+    from ..api import suggesting
     from ..report.wording import aligned, table_rows
 
     reading: dict[str, Any] = {"encoding": encoding, "sheet": sheet, "header": header, "decimal": decimal}

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..errors import InputError
+from ..core.errors import InputError
 from . import options as flag
 from .output import show
 
@@ -64,7 +64,7 @@ def grid(
     json: flag.Json = False,
 ) -> None:
     """Hide labels, search a grid, select without peeking, then score."""
-    from ..data.streams import read_meanwhile
+    from ..io.streams import read_meanwhile
 
     if data and jobs != 1:  # the imports below leave the other cores idle
         read_meanwhile(data)
@@ -199,8 +199,8 @@ def split(
     json: flag.Json = False,
 ) -> None:
     """Write the blog's L, U and hold-out input files."""
+    from ..core.checks import one_of
     from ..experiments.splits import FORMATS, make_split
-    from ..support.checks import one_of
 
     one_of("format", format, FORMATS)
     drawn = make_split(data, labels=labels, unlabeled=unlabeled, l=l, stratify=stratify, seed=seed)

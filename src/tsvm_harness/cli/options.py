@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 Data = Annotated[
     str | None,

@@ -20,6 +20,6 @@ def route_messages() -> None:
 
 
 def show(as_json: bool, result: dict[str, Any], *paragraphs: str) -> None:
-    from ..support.files import to_json
+    from ..core.files import to_json
 
     print(to_json(result) if as_json else "\n\n".join(filter(None, paragraphs)))

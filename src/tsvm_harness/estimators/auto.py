@@ -8,9 +8,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..auto.fitting import fit_auto
 from ..auto.shares import Shares
-from ..problem import Array, Sparse
-from ..search.executors import make_executor
-from ..support.messages import warn
+from ..core.matrices import Array, Sparse
+from ..core.notices import warn
+from ..runtime.executors import make_executor
 from .base import PartlyLabelledClassifier, seed_from
 
 

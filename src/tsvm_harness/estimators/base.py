@@ -8,11 +8,11 @@ from sklearn.utils import check_consistent_length, check_random_state, column_or
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..data.marker import encode_classes, find_unlabelled
-from ..errors import InputError
+from ..core.checks import MAX_SEED, valid_seed
+from ..core.errors import InputError
+from ..core.labels import encode_classes, find_unlabelled
+from ..core.matrices import Array, Sparse, as_matrix
 from ..model.model import class_scores, winning_classes
-from ..problem import Array, Sparse, as_matrix
-from ..support.checks import MAX_SEED, valid_seed
 
 
 def as_labels(y: Any) -> Array:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
+from ..core.checks import one_of
+from ..core.files import PathLike
 from ..solvers.contract import DEFAULT_TIMEOUT, Solver
 from ..solvers.registry import make_solver
-from ..support.checks import one_of
-from ..support.files import PathLike
 from .one_point import SolverEstimator
 
 Share: TypeAlias = float | Sequence[float] | None

@@ -4,12 +4,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..data.marker import against_rest
-from ..errors import InputError, SolverError
+from ..core.errors import InputError, SolverError
+from ..core.labels import against_rest
+from ..core.matrices import as_matrix
+from ..core.notices import warn
+from ..core.problem import Problem, Solution
 from ..model.model import class_scores, winning_classes
-from ..problem import Fit, Problem, as_matrix
 from ..solvers.contract import DEFAULT_TIMEOUT, POSITIVE, Settings, Solver, points_of, warn_unless_unit_rows
-from ..support.messages import warn
 from .base import PartlyLabelledClassifier, seed_from
 
 
@@ -63,7 +64,7 @@ class SolverEstimator(PartlyLabelledClassifier):
             raise InputError("R must be one share for two classes, and one for each class beyond two, or None")
         return shares
 
-    def _fit_binary(self, solver: Solver, problem: Problem, share: Any, settings: Settings) -> Fit:
+    def _fit_binary(self, solver: Solver, problem: Problem, share: Any, settings: Settings) -> Solution:
         values = {name: [value] for name, value in self._point().items()}
         if "R" in solver.parameters:
             values["R"] = [problem.labelled_share if share is None else share]

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
-from ..data.marker import encode_classes, find_unlabelled
-from ..errors import InputError
-from ..problem import Array
-from ..search.folds import stratified_parts
-from ..support.checks import whole_number
+from ..core.checks import whole_number
+from ..core.errors import InputError
+from ..core.labels import encode_classes, find_unlabelled
+from ..core.matrices import Array
+from ..selection.folds import stratified_parts
 from .base import as_labels, seed_from
 
 

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ..data.dataset import Dataset
-from ..data.load import Data, Marker, load_data
-from ..search.executors import LocalExecutor
+from ..core.checks import valid_seed, whole_number
+from ..core.files import PathLike
+from ..core.notices import progress
+from ..io.dataset import Dataset
+from ..io.load import Data, Marker, load_data
+from ..runtime.executors import LocalExecutor
 from ..solvers.supervised import baseline_model
-from ..support.checks import valid_seed, whole_number
-from ..support.files import PathLike
-from ..support.messages import progress
 from . import post
 from .splits import draw_split, label_counts, usable_label_counts
 from .truth import Trial

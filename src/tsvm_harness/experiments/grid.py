@@ -6,11 +6,14 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..data.dataset import Dataset
-from ..data.load import Data, Marker, load_data, read_file
-from ..errors import InputError
-from ..problem import checksum
-from ..search.executors import make_executor
+from ..core.checks import valid_seed
+from ..core.errors import InputError
+from ..core.files import PathLike
+from ..core.matrices import checksum
+from ..core.notices import notice
+from ..io.dataset import Dataset
+from ..io.load import Data, Marker, load_data, read_file
+from ..runtime.executors import make_executor
 from ..search.grids import blend_grid
 from ..search.run_folder import choose_folder, claimed, folder_stem, read_manifest
 from ..search.search import Search
@@ -28,9 +31,6 @@ from ..solvers.contract import (
     warn_unless_unit_rows,
 )
 from ..solvers.registry import make_solver
-from ..support.checks import valid_seed
-from ..support.files import PathLike
-from ..support.messages import notice
 from .grid_result import GridResult
 from .splits import DEFAULT_L, Split, draw_split, given_split, read_split
 from .truth import Trial, test_checksum

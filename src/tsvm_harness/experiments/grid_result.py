@@ -9,16 +9,17 @@ from typing import Any
 
 import pandas as pd
 
+from ..core.files import to_json, write_text
+from ..core.notices import notice
+from ..core.problem import LinearModel
+from ..io.writers import write_csv
 from ..model.model import Model
-from ..problem import LinearModel
 from ..report.grid_report import write_grid_report
 from ..search.run_folder import locked
 from ..search.search import Search
 from ..selection.candidates import OBJECTIVE_LIMIT, PRINTED_OBJECTIVE_LIMIT, SUPERVISED, Choice, RuleOptions
 from ..selection.class_share import ClassShare
 from ..selection.rules import RULES, rule_options
-from ..support.files import to_json, write_csv, write_text
-from ..support.messages import notice
 from .splits import Split
 from .truth import Trial
 

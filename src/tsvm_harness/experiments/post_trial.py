@@ -1,6 +1,6 @@
 """One draw of the blog's experiment at one number of labels."""
 
-from ..data.dataset import Dataset
+from ..io.dataset import Dataset
 from ..search.grids import blend_grid
 from ..search.search import Search
 from ..search.share_search import find_share

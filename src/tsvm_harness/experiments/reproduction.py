@@ -10,13 +10,14 @@ from typing import Any
 
 import pandas as pd
 
-from ..data.load import Data, Marker, load_data
-from ..native.engine import engine_name
+from ..core.checks import MAX_SEED, valid_seed, whole_number
+from ..core.files import PathLike
+from ..io.load import Data, Marker, load_data
+from ..io.writers import write_csv
 from ..report.reproduction_report import Claim, write_reproduction_report
-from ..search.executors import make_executor
+from ..runtime.engine import engine_name
+from ..runtime.executors import make_executor
 from ..search.run_folder import choose_folder, claimed, folder_stem
-from ..support.checks import MAX_SEED, valid_seed, whole_number
-from ..support.files import PathLike, write_csv
 from . import post
 from .post_claims import Evidence
 from .post_trial import POINT_COLUMNS, post_trial

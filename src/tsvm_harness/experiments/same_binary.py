@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..errors import InputError
-from ..problem import LinearModel
-from ..search.executors import Executor
+from ..core.errors import InputError
+from ..core.problem import LinearModel
+from ..runtime.executors import Executor
 from ..search.search import Search
 from ..selection.candidates import Choice
 from ..solvers.contract import Solver

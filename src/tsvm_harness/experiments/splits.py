@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ..data.dataset import Dataset
-from ..data.load import Data, Marker, load_data
-from ..data.sparse_text import write_labels, write_rows
-from ..data.streams import line_blocks
-from ..errors import InputError
-from ..problem import Array
-from ..support.checks import as_list, one_of, valid_seed, whole_number
-from ..support.files import PathLike, write_text
-from ..support.messages import notice
+from ..core.checks import as_list, one_of, valid_seed, whole_number
+from ..core.errors import InputError
+from ..core.files import PathLike, write_text
+from ..core.matrices import Array
+from ..core.notices import notice
+from ..io.dataset import Dataset
+from ..io.load import Data, Marker, load_data
+from ..io.sparse_text import write_labels, write_rows
+from ..io.streams import line_blocks
 
 DEFAULT_L = 90
 FORMATS = ("svmlin", "svmlight", "universvm")

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from ..data.dataset import Dataset
-from ..data.load import Data, load_data, read_file
-from ..errors import InputError
-from ..problem import checksum
-from ..search.executors import make_executor
+from ..core.errors import InputError
+from ..core.files import PathLike
+from ..core.matrices import checksum
+from ..io.dataset import Dataset
+from ..io.load import Data, load_data, read_file
+from ..runtime.executors import make_executor
 from ..search.run_folder import read_manifest
 from ..search.share_search import find_share
 from ..search.store import FolderStore
 from ..selection.cross_validation import best_tuning as best_position
 from ..solvers.contract import Settings, points_of
 from ..solvers.registry import make_solver
-from ..support.files import PathLike
 from .grid_result import GridResult
 from .same_binary import SameBinary, SameBinarySearch
 from .splits import read_split

@@ -10,17 +10,18 @@ from typing import Any
 
 import pandas as pd
 
-from ..data.dataset import Dataset
-from ..data.load import Data, Marker, load_data
-from ..errors import InputError
-from ..search.executors import make_executor
+from ..core.checks import MAX_SEED, as_list, one_of, valid_seed, whole_number
+from ..core.errors import InputError
+from ..core.files import PathLike
+from ..core.imports import slow_import
+from ..io.dataset import Dataset
+from ..io.load import Data, Marker, load_data
+from ..io.writers import write_csv
+from ..runtime.executors import make_executor
 from ..search.run_folder import choose_folder, claimed
 from ..selection.metrics import METRICS, metric_name
 from ..selection.rules import RULES
 from ..solvers.registry import make_solver
-from ..support.checks import MAX_SEED, as_list, one_of, valid_seed, whole_number
-from ..support.files import PathLike, write_csv
-from ..support.imports import slow_import
 from .splits import draw_split
 from .study_tables import means_by_data, overall_means, with_gains
 from .study_trials import AUTO, BASELINE, UNTUNED, realssl_trial, require_pool, rules_trial

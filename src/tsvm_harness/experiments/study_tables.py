@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..support.imports import slow_import
+from ..core.imports import slow_import
 from .study_trials import CEILING
 
 SIGNIFICANCE = 0.05

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..auto.fitting import fit_auto
-from ..data.dataset import Dataset
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.problem import LinearModel
 from ..estimators.named import ESTIMATORS
+from ..io.dataset import Dataset
 from ..model.model import Model
-from ..problem import LinearModel
 from ..search.grids import blend_grid, with_shares
 from ..search.search import Search
 from ..search.share_search import find_share

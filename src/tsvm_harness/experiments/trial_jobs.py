@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..errors import SolverError
-from ..search.executors import Executor
-from ..support.files import to_json, write_text
-from ..support.messages import notice, progress
+from ..core.errors import SolverError
+from ..core.files import to_json, write_text
+from ..core.notices import notice, progress
+from ..runtime.executors import Executor
 
 Row: TypeAlias = dict[str, Any]  # as a trial's JSON file holds it
 

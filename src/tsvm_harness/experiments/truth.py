@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.dataset import Dataset
-from ..errors import InputError
-from ..problem import Array, LinearModel, Problem, Sparse, checksum
+from ..core.errors import InputError
+from ..core.matrices import Array, Sparse, checksum
+from ..core.problem import LinearModel, Problem
+from ..io.dataset import Dataset
 from ..search.tasks import Columns, Observer, score_all
 from ..solvers.supervised import linear_svc
 from .splits import Split

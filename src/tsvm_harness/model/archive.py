@@ -8,9 +8,9 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from ..errors import InputError
-from ..problem import Array
-from ..support.files import PathLike, atomic_write
+from ..core.errors import InputError
+from ..core.files import PathLike, atomic_write
+from ..core.matrices import Array
 
 MAX_UNPACKED_BYTES = 4 << 30
 _DAMAGE = (

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from ..errors import HarnessError, InputError
-from ..problem import Array, LinearModel, Sparse, as_matrix, with_width
-from ..support.checks import name_key
-from ..support.files import PathLike, harness_version, parse_versioned, to_json
-from ..support.messages import notice
+from ..core.checks import name_key
+from ..core.errors import HarnessError, InputError
+from ..core.files import PathLike, harness_version, parse_versioned, to_json
+from ..core.matrices import Array, Sparse, as_matrix, with_width
+from ..core.notices import notice
+from ..core.problem import LinearModel
+from ..features.transforms import TRANSFORMS, Transform
 from .archive import read_arrays, write_arrays
-from .transforms import TRANSFORMS, Transform
 
 FORMAT_VERSION = 1
 _LAYOUT_KEYS = {"kind", "names", "positions", "width", "label_name", "label_position", "marker"}

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..problem import Array
+from ..core.matrices import Array
 from .html import render
 
 GREY, BLUE, RED, GREEN, ORANGE, INK = "#c3c8cf", "#1f6fb4", "#d1342f", "#1b8a5a", "#d9822b", "#333333"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..support.files import PathLike
+from ..core.files import PathLike
 from .html import write_page
 from .wording import Rows, percent
 

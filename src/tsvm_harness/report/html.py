@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from ..support.files import PathLike, write_text
+from ..core.files import PathLike, write_text
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..support.files import atomic_write
+from ..core.files import atomic_write
 from .html import write_page
 from .study_wording import interval_notes, score_rows, study_facts
 

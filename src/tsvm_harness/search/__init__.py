@@ -1,1 +1,1 @@
-"""Grids, folds, executors and the run folder."""
+"""Grids and the run folder."""

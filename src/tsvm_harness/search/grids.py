@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..problem import Problem
+from ..core.problem import Problem
 from ..selection.class_share import ClassShare
 from ..solvers.contract import Grid, Solver
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ..errors import InputError
-from ..support.files import PARTIAL_FILES, PathLike, harness_version, make_folder, parse_versioned, to_json, write_text
-from ..support.messages import notice
+from ..core.errors import InputError
+from ..core.files import PARTIAL_FILES, PathLike, harness_version, make_folder, parse_versioned, to_json, write_text
+from ..core.notices import notice
 
 FORMAT_VERSION = 1
 _LOCK = ".lock"

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import SolverError
-from ..problem import Fit, LinearModel, Problem
+from ..core.errors import SolverError
+from ..core.notices import notice, progress
+from ..core.problem import LinearModel, Problem, Solution
+from ..runtime.executors import Executor, LocalExecutor
 from ..selection.candidates import SUPERVISED, Candidates, Choice, OutOfFold, RuleOptions
+from ..selection.folds import FOLDS, Fold, fewer_folds, make_folds
 from ..selection.rules import RULES
 from ..solvers.contract import Point, Settings, Solver
 from ..solvers.supervised import baseline_model
-from ..support.messages import notice, progress
-from .executors import Executor, LocalExecutor
-from .folds import FOLDS, Fold, fewer_folds, make_folds
 from .store import MemoryStore, Store
 from .tasks import Columns, Observer, fit_fold, fit_points, held_out_scores, spread
 
@@ -124,7 +124,7 @@ class Search:
         return LinearModel(np.sum(weights, axis=0).astype(np.float32), sum(biases))
 
     def _supervised_batch(self, fold: Fold) -> Columns:
-        fit = Fit(baseline_model(fold.training(self.problem)), np.nan)
+        fit = Solution(baseline_model(fold.training(self.problem)), np.nan)
         return held_out_scores(self.problem, fold, [fit]) | {"point": np.array([SUPERVISED])}
 
     def _fit_task(self, points: list[Point], observer: Observer | None, keep_weights: bool) -> "partial[Columns]":

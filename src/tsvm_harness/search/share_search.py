@@ -1,10 +1,10 @@
 """The cheap supervised folds behind the estimate of the class share."""
 
-from ..problem import Problem
+from ..core.problem import Problem
 from ..selection.class_share import ClassShare, estimate_share, given_share, labelled_share
+from ..selection.folds import make_folds
 from ..solvers.contract import SHARE
 from ..solvers.supervised import linear_svc
-from .folds import make_folds
 
 _REPEATS = 3
 _MOST_UNLABELLED = 20_000

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Protocol
 
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.notices import notice
 from ..model.archive import read_arrays, write_arrays
-from ..support.messages import notice
 from .tasks import Columns
 
 _WEIGHTS = ("w", "b")

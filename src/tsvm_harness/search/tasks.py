@@ -8,11 +8,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..errors import SolverError
-from ..problem import Array, Bulky, Fit, LinearModel, Problem, Sparse
+from ..core.errors import SolverError
+from ..core.matrices import Array, Sparse
+from ..core.problem import Bulky, LinearModel, Problem, Solution
 from ..selection.entropy import label_entropy
+from ..selection.folds import Fold
 from ..solvers.contract import Outcome, Point, Settings, Solver
-from .folds import Fold
 
 Columns: TypeAlias = dict[str, Array]  # one entry a point
 
@@ -42,7 +43,7 @@ def spread(scores: Array) -> Array:
 def _blocks(outcomes: Sequence[Outcome], problem: Problem) -> Iterator[tuple[Array, Array]]:
     """Weights and biases, a few points at a time; zeros stand in for a failure."""
     nothing = LinearModel(np.zeros(problem.X.shape[1], np.float32), 0)
-    models = [outcome.model if isinstance(outcome, Fit) else nothing for outcome in outcomes]
+    models = [outcome.model if isinstance(outcome, Solution) else nothing for outcome in outcomes]
     blocks = math.ceil(len(models) / max(8, _SCORES_AT_ONCE // max(problem.X.shape)))
     size = math.ceil(len(models) / blocks)
     for first in range(0, len(models), size):
@@ -90,7 +91,7 @@ def fit_points(
         _measures(problem, weights, biases, observer) | ({"w": weights, "b": biases} if keep_weights else {})
         for weights, biases in _blocks(outcomes, problem)
     ]
-    fits = [outcome if isinstance(outcome, Fit) else None for outcome in outcomes]
+    fits = [outcome if isinstance(outcome, Solution) else None for outcome in outcomes]
     return {
         **_statuses(outcomes),
         "objective": np.array([fit.objective if fit else np.nan for fit in fits]),

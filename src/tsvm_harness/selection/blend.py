@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..problem import Array
+from ..core.matrices import Array
 from .candidates import SUPERVISED, Candidates, Choice, RuleOptions, without_folds
 
 SHARPNESS = 2.5

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..problem import Array
+from ..core.matrices import Array
 from .class_share import ClassShare
 
 SUPERVISED = -1  # stands for the supervised model among the numbers of the points

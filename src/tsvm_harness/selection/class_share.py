@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..problem import Array
+from ..core.matrices import Array
 
 _SHARES = np.linspace(0.0025, 0.9975, 399)
 # The prior chance that L was not drawn at random from U. Equal counts are often made on purpose.

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..problem import Array
+from ..core.matrices import Array
 from .candidates import Candidates, Choice, RuleOptions
 
 CLASS_GAP = 0.02  # of the range of the entropies

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..problem import Array
-from ..support.checks import one_of
-from ..support.imports import slow_import
+from ..core.checks import one_of
+from ..core.imports import slow_import
+from ..core.matrices import Array
 
 
 def accuracy(scores: Array, labels: Array) -> Array:

@@ -1,7 +1,7 @@
 """Rules by name."""
 
-from ..errors import InputError
-from ..support.checks import one_of
+from ..core.checks import one_of
+from ..core.errors import InputError
 from . import blend, cross_validation, entropy, entropy_average
 from .candidates import Rule, RuleOptions
 from .metrics import metric_name

@@ -5,14 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import HarnessError, InputError, SolverError
-from ..native.build import build
-from ..native.vendor import built_folder, homes
-from ..problem import Problem, as_matrix
-from ..support.checks import one_of
-from ..support.files import PathLike
-from ..support.messages import notice
+from ..core.checks import one_of
+from ..core.errors import HarnessError, InputError, SolverError
+from ..core.files import PathLike
+from ..core.matrices import as_matrix
+from ..core.notices import notice
+from ..core.problem import Problem
 from .contract import Settings
+from .external.build import build
+from .external.vendor import built_folder, homes
 from .registry import SOLVERS
 
 BUILDABLE = ("svmlight", "liblinear")

@@ -11,18 +11,19 @@ from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 
-from ..errors import InputError, SolverError
-from ..native.location import user_binary
-from ..problem import Array, Fit, LinearModel, Problem, row_lengths
-from ..support.cancellation import raise_if_cancelled
-from ..support.checks import as_list
-from ..support.files import PathLike
-from ..support.messages import warn
+from ..core.cancellation import raise_if_cancelled
+from ..core.checks import as_list
+from ..core.errors import InputError, SolverError
+from ..core.files import PathLike
+from ..core.matrices import Array, row_lengths
+from ..core.notices import warn
+from ..core.problem import LinearModel, Problem, Solution
+from ..runtime.location import user_binary
 from .programs import Program
 
 Point: TypeAlias = dict[str, float]
 Grid: TypeAlias = dict[str, list[float]]
-Outcome: TypeAlias = Fit | SolverError
+Outcome: TypeAlias = Solution | SolverError
 
 DEFAULT_TIMEOUT = 3600.0
 MAX_POINTS = 1_000_000
@@ -145,7 +146,7 @@ class PointwiseSolver(Solver):
     """A solver that gains nothing from fitting points together."""
 
     @abstractmethod
-    def fit_point(self, problem: Problem, point: Point, settings: Settings) -> Fit: ...
+    def fit_point(self, problem: Problem, point: Point, settings: Settings) -> Solution: ...
 
     def fit_batch(self, problem: Problem, points: Sequence[Point], settings: Settings) -> Sequence[Outcome]:
         return [self.fit_point(problem, point, settings) for point in points]
@@ -165,7 +166,7 @@ class Deadline:
 
 
 def _sound(outcome: Outcome) -> Outcome:
-    if isinstance(outcome, Fit) and not (np.isfinite(outcome.model.w).all() and math.isfinite(outcome.model.b)):
+    if isinstance(outcome, Solution) and not (np.isfinite(outcome.model.w).all() and math.isfinite(outcome.model.b)):
         return SolverError("bad-output", "the weights are not finite")
     return outcome
 
@@ -192,7 +193,7 @@ def top_share(scores: Array, share: float) -> Array:
     return labels
 
 
-def with_share(problem: Problem, fit: Fit, share: float) -> Fit:
+def with_share(problem: Problem, fit: Solution, share: float) -> Solution:
     """Moves b so that this share of U is positive, for methods that shrink all scores towards their mean."""
     if len(problem.unlabelled) < 2:
         return fit

@@ -4,8 +4,9 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 
-from ..errors import InputError
-from ..problem import Array, Fit, LinearModel, Problem
+from ..core.errors import InputError
+from ..core.matrices import Array
+from ..core.problem import LinearModel, Problem, Solution
 from .contract import Deadline, Point, Settings
 from .mixture import row_costs
 
@@ -38,7 +39,7 @@ class ExactSvm:
         return LinearModel(self._X.T @ duals, float(duals.sum()))
 
 
-def global_optimum(problem: Problem, point: Point, settings: Settings) -> Fit:
+def global_optimum(problem: Problem, point: Point, settings: Settings) -> Solution:
     """A further label can only add loss, so the optimum over the labels fixed so far bounds every completion."""
     if len(problem.unlabelled) > MAX_UNLABELLED or len(problem.y) > MAX_ROWS:
         raise InputError(f"the exact solver takes at most {MAX_UNLABELLED} unlabelled rows, and {MAX_ROWS} in all")
@@ -65,4 +66,4 @@ def global_optimum(problem: Problem, point: Point, settings: Settings) -> Fit:
         for sign in (-1, 1) if f[row] > 0 else (1, -1):
             pending.append(labels.copy())
             pending[-1][row] = sign
-    return Fit(svm.model(svm.solve(best_labels)[1]), best, guesses=best_labels[problem.unlabelled].astype(np.int8))
+    return Solution(svm.model(svm.solve(best_labels)[1]), best, guesses=best_labels[problem.unlabelled].astype(np.int8))

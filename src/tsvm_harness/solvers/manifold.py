@@ -7,8 +7,10 @@ from typing import ClassVar
 import numpy as np
 import scipy.sparse as sp
 
-from ..problem import Array, Fit, LinearModel, Problem, Sparse
-from ..support.imports import slow_import
+from ..core.imports import slow_import
+from ..core.matrices import Array, Sparse
+from ..core.problem import LinearModel, Problem, Solution
+from ..features.neighbours import cosine_graph
 from .contract import (
     COUNT,
     NON_NEGATIVE,
@@ -23,7 +25,6 @@ from .contract import (
     shares_around,
     with_share,
 )
-from .neighbours import cosine_graph
 from .programs import Program, python_program
 
 
@@ -69,8 +70,8 @@ class Manifold(Solver):
             by_graph[point.get("k")].append(number)
         return [numbers[first : first + 48] for numbers in by_graph.values() for first in range(0, len(numbers), 48)]
 
-    def fit_batch(self, problem: Problem, points: Sequence[Point], settings: Settings) -> list[Fit]:
-        solved: dict[tuple[float, ...], Fit] = {}
+    def fit_batch(self, problem: Problem, points: Sequence[Point], settings: Settings) -> list[Solution]:
+        solved: dict[tuple[float, ...], Solution] = {}
         fits = []
         for point in points:
             key = tuple(value for name, value in sorted(point.items()) if name != "R")
@@ -79,7 +80,7 @@ class Manifold(Solver):
             fits.append(with_share(problem, solved[key], point["R"]) if point["gamma_I"] else solved[key])
         return fits
 
-    def _solve(self, problem: Problem, point: Point, deadline: Deadline) -> Fit:
+    def _solve(self, problem: Problem, point: Point, deadline: Deadline) -> Solution:
         linalg = slow_import("scipy.sparse.linalg")
         X, width, y = problem.X.astype(np.float64), problem.X.shape[1], problem.y.astype(np.float64)
         known = np.abs(y) / len(problem.labelled)
@@ -99,4 +100,4 @@ class Manifold(Solver):
         v, unfinished = linalg.cg(operator, pulled_back(known * y), rtol=1e-5, maxiter=2000, callback=deadline.check)
         f = X @ v[:-1] + v[-1]
         value = point["gamma_A"] * (v[:-1] @ v[:-1]) + f @ (curvature @ f) - 2 * (known * y) @ f + 1
-        return Fit(LinearModel(v[:-1].astype(np.float32), float(v[-1])), float(value), not unfinished)
+        return Solution(LinearModel(v[:-1].astype(np.float32), float(v[-1])), float(value), not unfinished)

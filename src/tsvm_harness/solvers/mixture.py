@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..native.engine import mix_in_engine
-from ..problem import Array, LinearModel, Problem
+from ..core.matrices import Array
+from ..core.problem import LinearModel, Problem
+from ..runtime.engine import mix_in_engine
 from .contract import Point, Settings
 
 _TOLERANCE, _MOST_SWEEPS = 0.01, 100

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
-from ..native.engine import LANES
+from ..runtime.engine import LANES
 from .contract import Point
 
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from importlib.metadata import version
 
-from ..native.engine import engine_name
-from ..native.location import user_binary
-from ..native.vendor import manifest
-from ..support.files import harness_version
+from ..core.files import harness_version
+from ..runtime.engine import engine_name
+from ..runtime.location import user_binary
+from .external.vendor import manifest
 
 
 @dataclass(frozen=True)

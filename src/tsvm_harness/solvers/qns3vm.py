@@ -4,8 +4,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..problem import Array, Fit, LinearModel, Problem
-from ..support.imports import slow_import
+from ..core.imports import slow_import
+from ..core.matrices import Array
+from ..core.problem import LinearModel, Problem, Solution
 from .contract import (
     NON_NEGATIVE,
     POSITIVE,
@@ -64,7 +65,7 @@ class QuasiNewton(PointwiseSolver):
     def regularisation(self, point: Point) -> tuple[float, ...]:
         return point["lam"], -point["lam_u"]
 
-    def fit_point(self, problem: Problem, point: Point, settings: Settings) -> Fit:
+    def fit_point(self, problem: Problem, point: Point, settings: Settings) -> Solution:
         minimize = slow_import("scipy.optimize").minimize
         objective, deadline = SmoothObjective(problem, point), Deadline(self.name, settings)
         w = np.zeros(problem.X.shape[1])
@@ -72,4 +73,4 @@ class QuasiNewton(PointwiseSolver):
             options = {"maxiter": 500, "maxcor": 5, "ftol": 1e-7, "gtol": 1e-7}
             result = minimize(objective, w, (lam_u,), "L-BFGS-B", jac=True, callback=deadline.check, options=options)
             w = result.x
-        return Fit(LinearModel(w.astype(np.float32), objective.bias(w)), float(result.fun), result.status != 1)
+        return Solution(LinearModel(w.astype(np.float32), objective.bias(w)), float(result.fun), result.status != 1)

@@ -1,14 +1,14 @@
 """Solvers by name. A new solver is one module and one line here."""
 
-from ..support.checks import one_of
-from ..support.files import PathLike
+from ..core.checks import one_of
+from ..core.files import PathLike
 from .contract import Solver
-from .liblinear import LibLinear
+from .external.liblinear import LibLinear
+from .external.svmlight import SvmLight
 from .manifold import Manifold
 from .qns3vm import QuasiNewton
 from .s4vm import SafeSvm
 from .svm import SupervisedSvm
-from .svmlight import SvmLight
 from .svmlin import Annealing, MultiSwitch
 from .universvm import Cccp
 from .wellsvm import WellSvm

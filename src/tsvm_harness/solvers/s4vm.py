@@ -4,9 +4,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..native.engine import fit_in_engine
-from ..problem import Array, Fit, Problem
-from ..support.imports import slow_import
+from ..core.imports import slow_import
+from ..core.matrices import Array
+from ..core.problem import Problem, Solution
+from ..runtime.engine import fit_in_engine
 from .contract import (
     COUNT,
     NON_NEGATIVE,
@@ -34,7 +35,7 @@ def _standard(scores: Array) -> Array:
     return standard
 
 
-def find_separators(problem: Problem, point: Point, svm_scores: Array, settings: Settings) -> list[Fit]:
+def find_separators(problem: Problem, point: Point, svm_scores: Array, settings: Settings) -> list[Solution]:
     """Local minima from random starts, clustered by their labels; each cluster gives its lowest."""
     rng, count = np.random.default_rng([settings.seed, 4]), int(point["restarts"])
     rows, slack = problem.X[problem.unlabelled], min(_SHARE_SLACK, point["R"] / 2, (1 - point["R"]) / 2)
@@ -104,7 +105,7 @@ class SafeSvm(PointwiseSolver):
     def regularisation(self, point: Point) -> tuple[float, ...]:
         return point["W"], -point["U"]
 
-    def fit_point(self, problem: Problem, point: Point, settings: Settings) -> Fit:
+    def fit_point(self, problem: Problem, point: Point, settings: Settings) -> Solution:
         if point["U"] == 0 or len(problem.unlabelled) == 0:
             return supervised_in_engine(problem, point, settings)
         supervised, rows = baseline_model(problem), problem.X[problem.unlabelled]
@@ -114,6 +115,6 @@ class SafeSvm(PointwiseSolver):
         against = -svm * np.sum([fit.model.scores(rows) for fit in separators], axis=0)
         labels = safest_labels(svm, np.array([fit.guesses for fit in separators]), point["lam"], against)
         if np.array_equal(labels, svm):
-            return Fit(supervised, tsvm_objective(problem, point, supervised), guesses=svm)
+            return Solution(supervised, tsvm_objective(problem, point, supervised), guesses=svm)
         taught = fit_mixture(problem, point, labels[np.newaxis], settings)  # the model for new rows
-        return Fit(taught.model, tsvm_objective(problem, point, taught.model), taught.converged, labels)
+        return Solution(taught.model, tsvm_objective(problem, point, taught.model), taught.converged, labels)

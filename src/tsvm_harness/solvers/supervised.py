@@ -7,7 +7,8 @@ scikit-learn would take a seventh of the grid command's time.
 import numpy as np
 import scipy.sparse as sp
 
-from ..problem import Array, LinearModel, Problem, Sparse
+from ..core.matrices import Array, Sparse
+from ..core.problem import LinearModel, Problem
 
 BASELINE_C = 10  # the blog's
 

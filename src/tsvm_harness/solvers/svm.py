@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..problem import Fit, Problem
+from ..core.problem import Problem, Solution
 from .contract import POSITIVE, Grid, Point, PointwiseSolver, Range, Settings, powers_of_ten
 from .programs import Program, python_program
 from .supervised import linear_svc
@@ -26,7 +26,7 @@ class SupervisedSvm(PointwiseSolver):
     def regularisation(self, point: Point) -> tuple[float, ...]:
         return (-point["C"],)
 
-    def fit_point(self, problem: Problem, point: Point, settings: Settings) -> Fit:
+    def fit_point(self, problem: Problem, point: Point, settings: Settings) -> Solution:
         model = linear_svc(problem, point["C"], intercept=bool(point["intercept"]))
         hinges = np.maximum(0, 1 - problem.y * model.scores(problem.X))[problem.labelled]
-        return Fit(model, float((model.squared_length + model.b**2) / 2 + point["C"] * (hinges @ hinges)))
+        return Solution(model, float((model.squared_length + model.b**2) / 2 + point["C"] * (hinges @ hinges)))

@@ -1,19 +1,14 @@
 """The transductive SVM of Sindhwani and Keerthi (2006), in the engine or in a user's own SvmLin."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 
-from ..data.sparse_text import write_labels
-from ..errors import SolverError
-from ..native.engine import fit_in_engine
-from ..native.location import user_binary
-from ..native.runner import run_program
-from ..native.scratch import Scratch
-from ..problem import Fit, LinearModel, Problem
+from ..core.problem import LinearModel, Problem, Solution
+from ..runtime.engine import fit_in_engine
+from ..runtime.location import user_binary
 from .contract import (
     NON_NEGATIVE,
     POSITIVE,
@@ -28,8 +23,7 @@ from .contract import (
     shares_around,
     top_share,
 )
-from .inputs import link_rows
-from .outputs import finite_numbers, reading_output
+from .external.original_svmlin import run_svmlin
 from .paths import lane_batches
 from .programs import Program, engine_program, users_program
 
@@ -43,20 +37,9 @@ def tsvm_objective(problem: Problem, point: Point, model: LinearModel) -> float:
     return float(point["W"] * norm + losses[problem.labelled].mean() + point["U"] * guessed) / 2
 
 
-def supervised_in_engine(problem: Problem, point: Point, settings: Settings) -> Fit:
+def supervised_in_engine(problem: Problem, point: Point, settings: Settings) -> Solution:
     """The objective's minimum at U = 0."""
     return fit_in_engine("multiswitch", problem, [[point["W"], 0, point["R"], 0]], settings.seed, settings.timeout)[0]
-
-
-def parse_weights(text: str, highest_index: int, width: int) -> LinearModel:
-    """SvmLin writes weights up to the highest index that it saw, and then the bias."""
-    numbers = finite_numbers(text.split(), highest_index + 1, "weights")
-    return LinearModel(np.pad(numbers[:-1], (0, width - highest_index)).astype(np.float32), float(numbers[-1]))
-
-
-def parse_objective(stdout: str) -> float:
-    printed = re.findall(r"Objective Value = (\S+)", stdout)[-1:]
-    return float(finite_numbers(printed, 1, "objective values")[0])
 
 
 class MultiSwitch(Solver):
@@ -101,40 +84,10 @@ class MultiSwitch(Solver):
         rows = [[point[name] for name in "WURS"] for point in points]
         return fit_in_engine(self.engine_method, problem, rows, settings.seed, settings.timeout * len(points))
 
-    def _fit_through_files(self, program: Path, problem: Problem, point: Point, settings: Settings) -> Fit:
-        supervised = point["U"] == 0 or len(problem.unlabelled) == 0
-        if supervised:
-            # The original hangs or misreports without unlabelled rows, and -A 1 must not see any.
-            training = problem.subset(problem.labelled)
-            flags = ["-A", 1, "-W", point["W"] * len(training.y)]
-        elif (1 - point["R"]) * len(problem.unlabelled) < 1:
-            raise SolverError("error", "SvmLin's result is arbitrary where R leaves less than one negative row")
-        else:
-            training = problem
-            flags = [
-                "-A",
-                self.algorithm,
-                "-W",
-                point["W"],
-                "-U",
-                point["U"],
-                "-R",
-                point["R"],
-                "-S",
-                int(point["S"]),
-            ]
-        with Scratch() as folder:
-            link_rows(folder / "x", training, None)
-            write_labels(folder / "y", training.y)
-            stdout = run_program(program, [*flags, "x", "y"], folder, settings.timeout)
-            with reading_output(program, folder):
-                highest_index = int(training.X.indices.max(initial=-1)) + 1
-                model = parse_weights((folder / "x.weights").read_text(), highest_index, problem.X.shape[1])
-                outputs = finite_numbers((folder / "x.outputs").read_text().split(), len(training.y), "outputs")
-                if np.abs(outputs - model.scores(training.X)).max() > 1e-3 * max(1, np.abs(outputs).max()):
-                    raise ValueError("the outputs do not follow from the weights")
-                objective = tsvm_objective(problem, point, model) if supervised else parse_objective(stdout)
-        return Fit(model, objective, guesses=top_share(model.scores(problem.X)[problem.unlabelled], point["R"]))
+    def _fit_through_files(self, program: Path, problem: Problem, point: Point, settings: Settings) -> Solution:
+        model, printed = run_svmlin(program, problem, point, algorithm=self.algorithm, timeout=settings.timeout)
+        objective = tsvm_objective(problem, point, model) if printed is None else printed
+        return Solution(model, objective, guesses=top_share(model.scores(problem.X)[problem.unlabelled], point["R"]))
 
 
 class Annealing(MultiSwitch):

@@ -6,27 +6,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..native.engine import fit_in_engine
-from ..native.location import user_binary
-from ..native.runner import run_program
-from ..native.scratch import Scratch
-from ..problem import Fit, LinearModel, Problem
+from ..core.problem import LinearModel, Problem, Solution
+from ..runtime.engine import fit_in_engine
+from ..runtime.location import user_binary
 from .contract import NON_NEGATIVE, POSITIVE, SHARE, Grid, Outcome, Point, Range, Settings, Solver, shares_around
-from .inputs import link_rows
-from .outputs import finite_numbers, parse_support_vectors, reading_output
+from .external.original_universvm import run_universvm
 from .paths import lane_batches
 from .programs import Program, engine_program, users_program
-
-
-def parse_model(text: str, width: int) -> LinearModel:
-    """w = Σ coefficient·x + alpha0·(mean of the unlabelled rows, which follow the support vectors)."""
-    head, _, body = text.partition("\nSV\n")
-    header = dict(line.split() for line in head.splitlines())
-    b, pull, count = finite_numbers([header["b0"], header.get("alpha0", "0"), header["total_sv"]], 3, "header values")
-    rows, coefficients = parse_support_vectors(body.splitlines(), int(count), width)
-    if unlabelled := len(coefficients) - int(count):
-        coefficients[int(count) :] = pull / unlabelled
-    return LinearModel((rows.T @ coefficients).astype(np.float32), float(b))
 
 
 def objective(problem: Problem, point: Point, model: LinearModel) -> float:
@@ -83,13 +69,6 @@ class Cccp(Solver):
         rows = [[point[name] for name in "czSR"] for point in points]
         return fit_in_engine("cccp", problem, rows, settings.seed, settings.timeout * len(points))
 
-    def _fit_through_files(self, program: Path, problem: Problem, point: Point, settings: Settings) -> Fit:
-        training, flags = problem.subset(problem.labelled), []
-        if point["z"] > 0 and len(problem.unlabelled):
-            training, flags = problem, ["-z", point["z"], "-S", point["S"], "-w", round(2 * point["R"] - 1, 12)]
-        with Scratch() as folder:
-            link_rows(folder / "train", training, np.where(training.y == 0, -3, training.y))  # 0 would be positive
-            stdout = run_program(program, ["-c", point["c"], *flags, "train", "model"], folder, settings.timeout)
-            with reading_output(program, folder):
-                model = parse_model((folder / "model").read_text(), problem.X.shape[1])
-        return Fit(model, objective(problem, point, model), "Max number of loops exceeded" not in stdout)
+    def _fit_through_files(self, program: Path, problem: Problem, point: Point, settings: Settings) -> Solution:
+        model, converged = run_universvm(program, problem, point, timeout=settings.timeout)
+        return Solution(model, objective(problem, point, model), converged)

@@ -5,7 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..problem import Array, Fit, Problem, row_lengths
+from ..core.matrices import Array, row_lengths
+from ..core.problem import Problem, Solution
 from .contract import (
     COUNT,
     NON_NEGATIVE,
@@ -75,7 +76,7 @@ class WellSvm(PointwiseSolver):
     def regularisation(self, point: Point) -> tuple[float, ...]:
         return point["W"], -point["U"]
 
-    def fit_point(self, problem: Problem, point: Point, settings: Settings) -> Fit:
+    def fit_point(self, problem: Problem, point: Point, settings: Settings) -> Solution:
         if point["U"] == 0 or len(problem.unlabelled) == 0:
             return supervised_in_engine(problem, point, settings)
         deadline = Deadline(self.name, settings)
@@ -84,5 +85,5 @@ class WellSvm(PointwiseSolver):
             if exhausted := len(mixture.shares) >= point["T"]:
                 break
         guesses = top_share(mixture.model.scores(problem.X)[problem.unlabelled], point["R"])
-        fit = Fit(mixture.model, mixture.objective, mixture.converged and not exhausted, guesses)
+        fit = Solution(mixture.model, mixture.objective, mixture.converged and not exhausted, guesses)
         return with_share(problem, fit, point["R"])

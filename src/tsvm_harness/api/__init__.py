@@ -1,0 +1,1 @@
+"""Tables in, results out: fit, predict and suggest."""

@@ -1,0 +1,60 @@
+"""Which labels mean "unlabelled"."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .errors import InputError
+from .matrices import Array
+
+MAX_CLASSES = 1000
+
+
+def find_unlabelled(y: Array, unlabeled: Any = "auto") -> tuple[Array, Any]:
+    """Which rows of an array of labels are unlabelled, and the marker value, if there is one."""
+    missing = np.array(pd.isna(y))
+    if y.dtype.kind in "OU":
+        missing[~missing] = [isinstance(label, str) and not label.strip() for label in y[~missing]]
+    if isinstance(unlabeled, str) and unlabeled == "auto":
+        unlabeled = None if missing.any() else _automatic_marker(y)
+    if unlabeled is not None:
+        missing[~missing] = y[~missing].astype(object) == unlabeled
+    return missing, unlabeled
+
+
+def _automatic_marker(y: Array) -> int | None:
+    values = set(y.tolist())
+    if -1 not in values or values == {-1, 1}:
+        return None
+    if values == {-1, 0, 1} and np.mean(y == -1) <= 0.5:
+        raise InputError(
+            "y holds -1, 0 and +1, and -1 is not the majority, so the marker is unclear: pass unlabeled=0 "
+            "for SVMlight's convention, or unlabeled=-1 for scikit-learn's"
+        )
+    return -1
+
+
+def encode_classes(y: Array, missing: Array, place: str = "y") -> tuple[Array, Array]:
+    """The sorted classes, and each row's position among them: -1 if it is unlabelled."""
+    known = y[~missing]
+    if known.dtype == object and not any(isinstance(label, str) for label in known):
+        known = np.array(known.tolist())
+    try:
+        classes, positions = np.unique(known, return_inverse=True)
+    except TypeError:
+        raise InputError(f"{place}: the labels mix text and numbers") from None
+    if len(classes) == 0:
+        raise InputError(f"{place}: no row has a label, and two classes are needed")
+    if len(classes) == 1:
+        raise InputError(f"{place}: the labels hold one class only ({classes[0]}), and two are needed")
+    if len(classes) > MAX_CLASSES:
+        raise InputError(f"{place}: {len(classes):,} different labels is above the limit of {MAX_CLASSES:,} classes")
+    codes = np.full(len(y), -1)
+    codes[~missing] = positions
+    return classes, codes
+
+
+def against_rest(codes: Array, positive: int) -> Array:
+    """+1 for one class, -1 for the others, and 0 for unlabelled rows."""
+    return np.where(codes < 0, 0, np.where(codes == positive, 1, -1)).astype(np.int8)

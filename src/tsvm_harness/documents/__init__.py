@@ -1,1 +1,0 @@
-"""A user's own files: fit, predict and suggest."""

@@ -1,0 +1,1 @@
+"""From texts and numbers to features. Nothing here sees a label."""

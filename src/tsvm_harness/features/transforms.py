@@ -1,0 +1,161 @@
+"""Steps from a user's rows to a model's features. A model file stores each as settings and arrays."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from numbers import Number
+from typing import Any, ClassVar
+
+import numpy as np
+import scipy.sparse as sp
+
+from ..core.errors import InputError
+from ..core.matrices import Array, Sparse, as_matrix, csr, row_lengths, with_width
+from .words import terms_of
+
+MAX_TERMS = 1_000_000
+_SMALL_COLLECTION = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Transform:
+    kind: ClassVar[str]
+
+    def apply(self, rows: Any) -> Sparse:
+        raise NotImplementedError
+
+    def fits(self, width: int) -> bool:
+        """Whether this step, as read from a file, can feed a model of that many features."""
+        return all(part.shape == (width,) and part.dtype.kind == "f" for part in self.arrays().values())
+
+    def arrays(self) -> dict[str, Array]:
+        return {name: value for name, value in self._fields().items() if isinstance(value, np.ndarray)}
+
+    def settings(self) -> dict[str, Any]:
+        return {name: value for name, value in self._fields().items() if not isinstance(value, np.ndarray)}
+
+    def _fields(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+@dataclass(frozen=True, eq=False)
+class UnitRows(Transform):
+    kind = "unit-rows"
+
+    def apply(self, rows: Any) -> Sparse:
+        X = as_matrix(rows)
+        lengths = row_lengths(X)
+        return csr(
+            X.data / np.repeat(np.where(lengths > 0, lengths, 1), np.diff(X.indptr)),
+            X.indices,
+            X.indptr,
+            X.shape,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Terms(Transform):
+    """Texts to counts of terms. ``vocabulary`` holds the terms in UTF-8, one a line."""
+
+    kind = "terms"
+    vocabulary: Array
+
+    @classmethod
+    def fitted(cls, texts: Sequence[str]) -> tuple["Terms", Sparse]:
+        """Also returns the counts. Beyond a small collection, a term has to occur in two texts."""
+        documents = Counter(term for text in texts for term in set(terms_of(text)))
+        least = 2 if len(texts) >= _SMALL_COLLECTION else 1
+        ranked = sorted((-count, term) for term, count in documents.items() if count >= least)
+        terms = cls(np.frombuffer("\n".join(term for _, term in ranked[:MAX_TERMS]).encode(), np.uint8))
+        return terms, terms.apply(texts)
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return self.vocabulary.tobytes().decode().split("\n")
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {term: column for column, term in enumerate(self.terms)}
+
+    def fits(self, width: int) -> bool:
+        return len(self.terms) == width
+
+    def apply(self, rows: Any) -> Sparse:
+        if (
+            isinstance(rows, str | bytes | Mapping)
+            or sp.issparse(rows)
+            or getattr(rows, "ndim", isinstance(rows, Iterable)) != 1
+        ):
+            raise InputError("this model takes a list of texts")
+        return self.counted(terms_of(_as_text(row)) for row in rows)
+
+    def counted(self, documents: Iterable[list[str]]) -> Sparse:
+        known, columns, starts = self._columns, array("i"), [0]
+        for terms in documents:
+            columns.extend([known[term] for term in terms if term in known])
+            starts.append(len(columns))
+        counts = csr(
+            np.ones(len(columns), np.float32), np.array(columns), np.array(starts), (len(starts) - 1, len(known))
+        )
+        counts.sum_duplicates()
+        return counts
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None or str(value) in ("nan", "<NA>"):
+        return ""
+    if not isinstance(value, Number):
+        raise InputError(f"this model takes a list of texts, and one item is of type {type(value).__name__}")
+    return str(value)
+
+
+@dataclass(frozen=True, eq=False)
+class TermWeights(Transform):
+    """Counts to (1 + ln count) × inverse document frequency."""
+
+    kind = "tf-idf"
+    idf: Array
+
+    @classmethod
+    def fitted(cls, counts: Sparse) -> "TermWeights":
+        documents = np.bincount(counts.indices[counts.data != 0], minlength=counts.shape[1])
+        return cls((1 + np.log((1 + counts.shape[0]) / (1 + documents))).astype(np.float32))
+
+    def apply(self, rows: Any) -> Sparse:
+        X = with_width(as_matrix(rows), len(self.idf))[0]
+        damped = np.where(X.data > 1, 1 + np.log(np.maximum(X.data, 1)), X.data)
+        return csr(damped * self.idf[X.indices], X.indices, X.indptr, X.shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Standardise(Transform):
+    """Centred columns, scaled so that a typical row has unit length. NaN becomes the column's mean."""
+
+    kind = "standardise"
+    centres: Array
+    scales: Array
+
+    @classmethod
+    def fitted(cls, rows: Any) -> "Standardise":
+        values = np.asarray(rows, np.float64)
+        values = np.where(np.isnan(values).all(axis=0), 0, values)
+        centres, deviations = np.nanmean(values, axis=0), np.nanstd(values, axis=0)
+        varies = deviations > 1e-12 * np.abs(centres)
+        return cls(centres, np.where(varies, deviations, np.inf) * np.sqrt(max(int(varies.sum()), 1)))
+
+    def apply(self, rows: Any) -> Sparse:
+        values = with_width(as_matrix(rows), len(self.centres))[0].toarray() if sp.issparse(rows) else rows
+        try:
+            scaled = (
+                np.asarray(values, np.float64).reshape(len(values), len(self.centres)) - self.centres
+            ) / self.scales
+        except (TypeError, ValueError):
+            raise InputError(f"this model takes rows of {len(self.centres)} numbers") from None
+        return as_matrix(np.where(np.isnan(scaled), 0, scaled))
+
+
+TRANSFORMS: dict[str, type[Transform]] = {step.kind: step for step in (UnitRows, Terms, TermWeights, Standardise)}

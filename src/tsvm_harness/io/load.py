@@ -1,0 +1,82 @@
+"""One way in for named data sets, files and arrays."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..core.errors import InputError
+from ..core.files import PathLike
+from ..core.labels import find_unlabelled
+from ..core.matrices import as_matrix, with_width
+from ..core.notices import notice
+from .dataset import Dataset
+from .real_sim import UnavailableError, load_real_sim
+from .sparse_text import layout_of, mark_file_labels, read_pair, read_rows, rebased
+from .streams import has_table_name, plain_name
+from .synthetic import generate
+
+Data: TypeAlias = Dataset | PathLike | tuple[Any, Any] | None
+Marker: TypeAlias = str | float | None
+
+
+def load_data(data: Data = None, *, labels: PathLike | None = None, unlabeled: Marker = "auto") -> Dataset:
+    """Loads ``"real-sim"``, ``"synthetic"``, an SVMlight-format file, a SvmLin pair, or ``(X, y)``.
+
+    Without ``data`` it is real-sim, or, with a notice, synthetic where real-sim cannot be had.
+    """
+    if isinstance(data, Dataset):
+        return data
+    if isinstance(data, tuple):
+        return _from_arrays(*data, unlabeled=unlabeled)
+    if data not in (None, "real-sim", "synthetic"):
+        return read_file(data or "", labels, unlabeled)
+    if labels is not None:
+        raise InputError("--labels goes with an examples file, given by --data")
+    if data != "synthetic":
+        try:
+            return load_real_sim()
+        except UnavailableError as error:
+            if data is not None:
+                raise
+            notice(f"{error}\nRunning on 'synthetic' instead: generated data, which says nothing about real text.")
+    return replace(generate(), source={"data": "synthetic"})
+
+
+def read_file(path: PathLike, labels: PathLike | None, unlabeled: Marker, like: Dataset | None = None) -> Dataset:
+    """With ``like``, the file gets the columns of that training set."""
+    try:
+        X, y = read_rows(path, "labelled") if labels is None else read_pair(path, labels)
+    except InputError as error:
+        if labels is None and "numeric label" in str(error) and layout_of(path) == "examples":
+            raise InputError(f"{error}; a SvmLin examples file needs its labels file too (--labels)") from None
+        if has_table_name(path):
+            raise InputError(f"{error}; this takes SVMlight-format rows, and a table goes to `harness fit`") from None
+        raise
+    index_base = like.index_base if like else int(X.nnz == 0 or X.indices.min() > 0)
+    X, ignored = rebased(X, index_base)
+    if like:
+        X, beyond = with_width(X, like.X.shape[1])
+        if ignored + beyond:
+            notice(f"{path}: ignored {ignored + beyond:,} values whose index is not in the training data")
+    name = plain_name(path)
+    return Dataset(
+        name.stem if name.suffix in (".svm", ".dat", ".txt") else name.name,
+        X,
+        mark_file_labels(y, unlabeled, svmlin=labels is not None),
+        index_base,
+        {
+            "data": str(Path(path).absolute()),
+            "labels": labels and str(Path(labels).absolute()),
+            "unlabeled": unlabeled,
+        },
+    )
+
+
+def _from_arrays(X: Any, y: Any, *, unlabeled: Marker) -> Dataset:
+    matrix, labels = as_matrix(X), np.asarray(y, dtype=object)
+    if labels.shape != matrix.shape[:1]:
+        raise InputError(f"X has {matrix.shape[0]} rows, but y has the shape {labels.shape}")
+    missing, _ = find_unlabelled(labels, unlabeled)
+    return Dataset("arrays", matrix, np.where(missing, None, labels))  # type: ignore[call-overload]

@@ -1,0 +1,97 @@
+"""SVMlight-format files and SvmLin's pairs of files. The engine does the parsing."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import scipy.sparse as sp
+
+from ..core.errors import InputError
+from ..core.files import PathLike, atomic_write
+from ..core.matrices import Array, Sparse, csr, with_width
+from ..runtime.engine import parse_text
+from .streams import line_blocks
+
+_ROWS_PER_WRITE = 2000
+
+
+def read_blocks(path: PathLike, layout: str, size: int | None = None) -> Iterator[tuple[Sparse, Array]]:
+    for text, first_line in line_blocks(path, size):
+        yield parse_text(text, layout, str(path), first_line)
+
+
+def read_rows(path: PathLike, layout: str) -> tuple[Sparse, Array]:
+    """A column is the file's own index, so column 0 is empty in a file that counts from 1."""
+    blocks = list(read_blocks(path, layout))
+    if not any(X.shape[0] for X, _ in blocks):
+        raise InputError(f"{path}: the file has no rows")
+    width = max(1, *(X.shape[1] for X, _ in blocks))
+    return sp.vstack([with_width(X, width)[0] for X, _ in blocks]), np.concatenate([y for _, y in blocks])
+
+
+def read_numbers(path: PathLike) -> Array:
+    return parse_text(b"".join(text for text, _ in line_blocks(path)), "numbers", str(path), 1)[1]
+
+
+def read_pair(examples: PathLike, labels: PathLike) -> tuple[Sparse, Array]:
+    X, y = read_rows(examples, "examples")[0], read_numbers(labels)
+    if len(y) < X.shape[0] and X.indptr[len(y)] == X.nnz:  # blank last lines
+        X = X[: len(y)]
+    if len(y) != X.shape[0]:
+        raise InputError(f"{examples} has {X.shape[0]} rows, but {labels} has {len(y)} labels")
+    return X, y
+
+
+def layout_of(path: PathLike) -> str:
+    """``examples`` if the first row starts with index:value, else ``labelled``."""
+    for text, _ in line_blocks(path):
+        for line in text.removeprefix(b"\xef\xbb\xbf").splitlines():
+            if words := line.partition(b"#")[0].split():
+                return "examples" if b":" in words[0] else "labelled"
+    return "labelled"
+
+
+def rebased(X: Sparse, index_base: int) -> tuple[Sparse, int]:
+    """Columns counted from ``index_base``, and the number of values that lay below it."""
+    if index_base == 0:
+        return X, 0
+    if X.nnz and X.indices.min() == 0:
+        cut = X[:, 1:]
+        return cut, X.nnz - cut.nnz
+    return csr(X.data, X.indices - 1, X.indptr, (X.shape[0], max(X.shape[1] - 1, 1))), 0
+
+
+def write_rows(path: Path, X: Sparse, labels: Array | None = None) -> None:
+    """In the form that every original program reads: indices from 1 and rising, LF after each row."""
+    with atomic_write(path) as file:
+        for first in range(0, X.shape[0], _ROWS_PER_WRITE):
+            block = X[first : first + _ROWS_PER_WRITE].sorted_indices()
+            values = block.data.astype(str).tolist()  # the shortest text that reads back exactly
+            pairs = [f"{index}:{value}" for index, value in zip((block.indices + 1).tolist(), values, strict=True)]
+            for row in range(block.shape[0]):
+                label = [] if labels is None else [_label_text(labels[first + row])]
+                file.write(" ".join(label + pairs[block.indptr[row] : block.indptr[row + 1]]).encode() + b"\n")
+
+
+def write_labels(path: Path, labels: Array) -> None:
+    with atomic_write(path) as file:
+        file.write("".join(f"{_label_text(label)}\n" for label in labels.tolist()).encode())
+
+
+def _label_text(label: int) -> str:
+    return f"{label:+d}" if label else "0"
+
+
+def mark_file_labels(labels: Array, unlabeled: str | float | None, *, svmlin: bool) -> Array:
+    """The labels of an SVMlight-format or SvmLin file, with NaN for the unlabelled rows."""
+    if unlabeled == "auto":
+        both_signs = {-1, 1} <= set(np.unique(labels))
+        markers = [0.0, -3.0] if both_signs else [0.0] if svmlin else []
+    elif unlabeled in (None, "none"):
+        markers = []
+    else:
+        try:
+            markers = [float(unlabeled or 0)]
+        except ValueError:
+            raise InputError(f"--unlabeled takes a number, auto or none, not {unlabeled!r}") from None
+    return np.where(np.isin(labels, markers), np.nan, labels)

@@ -1,1 +1,0 @@
-"""Running native programs."""

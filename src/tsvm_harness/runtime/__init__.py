@@ -1,0 +1,1 @@
+"""Where work runs: the engine, other programs, threads and Dask."""

@@ -1,0 +1,109 @@
+"""The bridge to the engine. The binary layouts are described in its matrix.h and batch_command.cpp."""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..core.errors import InputError, SolverError
+from ..core.matrices import Array, Sparse, csr
+from ..core.problem import LinearModel, Problem, Solution
+from .location import engine_path
+from .runner import run_program
+from .scratch import KeptFile, Scratch
+
+LANES = 8  # paths that one AVX2 register holds
+
+
+@functools.cache
+def engine_name() -> str:
+    with Scratch() as folder:
+        return run_program(engine_path(), ["--version"], folder).strip()
+
+
+def parse_text(text: bytes, layout: str, name: str, first_line: int) -> tuple[Sparse, Array]:
+    """Whole lines of ``labelled`` rows, ``examples`` or ``numbers``. A column is the file's own index."""
+    with Scratch() as folder:
+        (folder / "text").write_bytes(text)
+        try:
+            run_program(engine_path(), ["--parse", layout, "text", "?", first_line], folder)
+        except SolverError as error:
+            if not error.stderr.startswith("error: ?"):
+                raise
+            raise InputError(name + error.stderr.removeprefix("error: ?").strip()) from None
+        with (folder / "matrix").open("rb") as file:
+            rows, width, entries = np.fromfile(file, np.int64, 3).tolist()
+            starts = np.fromfile(file, np.int64, rows + 1)
+            columns = np.fromfile(file, np.int32, entries)
+            matrix = csr(np.fromfile(file, np.float32), columns, starts, (rows, width))
+        return matrix, np.fromfile(folder / "numbers", np.float64)
+
+
+def _write(path: Path, *arrays: Array) -> None:
+    with path.open("wb") as file:
+        for array in arrays:
+            file.write(np.ascontiguousarray(array).data)
+
+
+def matrix_file(problem: Problem) -> Path:
+    """Written once; every engine process maps this one file."""
+
+    def write(path: Path) -> None:
+        X = problem.X
+        header = np.array([*X.shape, X.nnz], np.int64)
+        _write(path, header, X.indptr.astype(np.int64), np.asarray(X.indices, np.int32), X.data)
+
+    return problem.memo.get("engine matrix", KeptFile).path(write)
+
+
+def mix_in_engine(
+    problem: Problem, vectors: Array, start: Array, seed: int, timeout: float
+) -> tuple[bool, Array, Array]:
+    """Whether it converged, the shares and the dual variables. mixture_command.cpp describes ``start``."""
+    with Scratch() as folder:
+        _write(folder / "vectors", vectors)
+        _write(folder / "start", start)
+        run_program(
+            engine_path(), ["--mixture", matrix_file(problem), "vectors", "start", "out", seed], folder, timeout
+        )
+        converged, shares, alpha = np.split(np.fromfile(folder / "out"), [1, 1 + len(vectors)])
+    return bool(converged[0]), shares, alpha
+
+
+def fit_in_engine(
+    method: str,
+    problem: Problem,
+    points: Sequence[Sequence[float]],
+    seed: int,
+    timeout: float | None,
+    guesses: Array | None = None,
+) -> list[Solution]:
+    """One process for all ``points``. ``guesses`` are each point's first labels, for the method ``restarts``."""
+    matrix = matrix_file(problem)
+    record = np.dtype(
+        [
+            ("point", np.int64),
+            ("converged", np.int64),
+            ("objective", np.float64),
+            ("b", np.float64),
+            ("w", np.float32, (problem.X.shape[1],)),
+            ("guesses", np.int8, (len(problem.unlabelled),)),
+        ]
+    )
+    with Scratch() as folder:
+        _write(folder / "labels", problem.y.astype(np.int8))
+        _write(folder / "points", np.array(points, np.float64))
+        if guesses is not None:
+            _write(folder / "guesses", guesses.astype(np.int8))
+        run_program(engine_path(), ["--batch", method, matrix, "labels", "points", "fits", seed], folder, timeout)
+        records = np.fromfile(folder / "fits", record)
+    return [
+        Solution(
+            LinearModel(fit["w"], float(fit["b"])),
+            float(fit["objective"]),
+            bool(fit["converged"]),
+            fit["guesses"],
+        )
+        for fit in (records[position] for position in np.argsort(records["point"]))
+    ]

@@ -1,0 +1,1 @@
+"""Adapters to outside programs, and the builds of those programs."""

@@ -1,1 +1,0 @@
-"""Spreadsheets as people really save them, read row by row."""
