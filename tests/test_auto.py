@@ -11,9 +11,9 @@ from support import partly, write_svm
 import tsvm_harness as th
 from tsvm_harness.auto import fitting
 from tsvm_harness.auto.assessment import HeldOut
-from tsvm_harness.auto.shares import given_shares
 from tsvm_harness.core.matrices import csr
 from tsvm_harness.io.synthetic import generate
+from tsvm_harness.selection.class_share import given_shares
 
 
 @pytest.fixture(scope="module")

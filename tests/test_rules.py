@@ -13,8 +13,8 @@ from support import TINY_FLAGS, TINY_GRID, harness, harness_json
 import tsvm_harness as th
 from tsvm_harness.core.problem import Problem
 from tsvm_harness.experiments.splits import Split, draw_split
-from tsvm_harness.search.share_search import find_share
 from tsvm_harness.selection.candidates import SUPERVISED, Candidates, OutOfFold, RuleOptions
+from tsvm_harness.selection.class_share import find_share
 from tsvm_harness.selection.cross_validation import best_tuning
 from tsvm_harness.selection.folds import make_folds
 from tsvm_harness.selection.metrics import METRICS

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ..auto.fitting import fit_auto
-from ..auto.shares import Shares
 from ..core.checks import valid_seed
 from ..core.files import PathLike
 from ..features.transforms import Terms
@@ -22,6 +21,7 @@ from ..model.model import Model
 from ..report.fit_report import write_fit_report
 from ..runtime.engine import engine_name
 from ..runtime.executors import make_executor
+from ..selection.class_share import Shares
 
 _STRONGEST = 12
 

@@ -16,13 +16,11 @@ from ..features.scaling import choose_scaling
 from ..features.transforms import Standardise, Transform
 from ..model.model import Model, winning_classes
 from ..runtime.executors import Executor, LocalExecutor
-from ..search.share_search import find_share
-from ..selection.class_share import ClassShare
+from ..selection.class_share import ClassShare, Shares, find_share, given_shares, row_weights
 from ..selection.folds import FOLDS, NO_FOLD, Fold, fewer_folds, stratified_parts
 from ..solvers.supervised import baseline_model
 from .assessment import Accuracy, HeldOut
 from .fallback import crosses_dense_rows, reason_to_fall_back
-from .shares import Shares, given_shares, row_weights
 from .student import learn, margins
 from .teacher import Teacher, teach
 from .views import make_views

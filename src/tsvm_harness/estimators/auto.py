@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..auto.fitting import fit_auto
-from ..auto.shares import Shares
 from ..core.matrices import Array, Sparse
 from ..core.notices import warn
 from ..runtime.executors import make_executor
+from ..selection.class_share import Shares
 from .base import PartlyLabelledClassifier, seed_from
 
 

@@ -17,9 +17,9 @@ from ..runtime.executors import make_executor
 from ..search.grids import blend_grid
 from ..search.run_folder import choose_folder, claimed, folder_stem, read_manifest
 from ..search.search import Search
-from ..search.share_search import find_share
 from ..search.store import FolderStore, MemoryStore
 from ..selection.candidates import OBJECTIVE_LIMIT
+from ..selection.class_share import find_share
 from ..selection.rules import rule_options
 from ..solvers.contract import (
     DEFAULT_TIMEOUT,

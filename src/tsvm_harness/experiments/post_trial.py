@@ -3,8 +3,8 @@
 from ..io.dataset import Dataset
 from ..search.grids import blend_grid
 from ..search.search import Search
-from ..search.share_search import find_share
 from ..selection.candidates import OBJECTIVE_LIMIT, PRINTED_OBJECTIVE_LIMIT, RuleOptions
+from ..selection.class_share import find_share
 from ..solvers.contract import Settings, points_of
 from ..solvers.svmlin import MultiSwitch
 from .post import authors_grid

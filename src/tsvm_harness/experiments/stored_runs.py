@@ -14,8 +14,8 @@ from ..io.dataset import Dataset
 from ..io.load import Data, load_data, read_file
 from ..runtime.executors import make_executor
 from ..search.run_folder import read_manifest
-from ..search.share_search import find_share
 from ..search.store import FolderStore
+from ..selection.class_share import find_share
 from ..selection.cross_validation import best_tuning as best_position
 from ..solvers.contract import Settings, points_of
 from ..solvers.registry import make_solver

@@ -13,9 +13,8 @@ from ..io.dataset import Dataset
 from ..model.model import Model
 from ..search.grids import blend_grid, with_shares
 from ..search.search import Search
-from ..search.share_search import find_share
 from ..selection.candidates import RuleOptions
-from ..selection.class_share import ClassShare
+from ..selection.class_share import ClassShare, find_share
 from ..selection.cross_validation import best_tuning
 from ..selection.metrics import METRICS
 from ..selection.rules import RULES

@@ -1,12 +1,24 @@
-"""The positive share of U, from the labelled counts and from where U's scores lie between the two classes'."""
+"""Each class's share of the unlabelled rows: as the user gives it, or as the labels and the scores suggest."""
 
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..core.errors import InputError
 from ..core.matrices import Array
+from ..core.problem import Problem
+from ..solvers.contract import SHARE
+from ..solvers.supervised import linear_svc
+from .folds import make_folds
 
+Shares: TypeAlias = float | Sequence[float] | Mapping[Any, float] | None
+
+Z_95 = 1.645  # the normal distribution's 95th percentile, which bounds a 90 % interval
+_REPEATS = 3  # of the five folds, so that one unlucky deal counts for little
+_MOST_UNLABELLED = 20_000  # more rows would move the mean score by under a hundredth of its spread
 _SHARES = np.linspace(0.0025, 0.9975, 399)
 # The prior chance that L was not drawn at random from U. Equal counts are often made on purpose.
 _DOUBT, _DOUBT_IF_EQUAL = 0.02, 0.5
@@ -15,9 +27,26 @@ _VARIANCE_PRIOR, _PRIOR_ROWS = 0.6, 3  # keep a handful of agreeing scores from 
 
 @dataclass(frozen=True)
 class ClassShare:
-    """``source`` is ``given``, ``estimated``, or ``labelled`` where L's share had to be assumed.
+    """One class's share of the unlabelled rows.
 
-    ``low`` and ``high`` bound a 90 % interval. ``differs`` says that L is no random sample of U.
+    Attributes
+    ----------
+    value : float
+        The share.
+    low, high : float
+        Its 90 % interval.
+    labelled : float
+        The class's share of the labelled rows.
+    source : {"given", "estimated", "labelled"}
+        ``"labelled"`` where the labelled share had to be assumed.
+    differs : bool
+        Whether the labelled rows look like no random sample of the unlabelled ones.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> print(th.ClassShare(0.3, 0.3, 0.3, 0.5, "given"))
+    30.0% of the unlabelled rows, as given
     """
 
     value: float
@@ -29,7 +58,8 @@ class ClassShare:
 
     @property
     def deviation(self) -> float:
-        return (self.high - self.low) / 3.29
+        """The standard deviation of a normal estimate with this interval."""
+        return (self.high - self.low) / (2 * Z_95)
 
     def class_weights(self, labels: Array) -> Array:
         """For each labelled row, the weight that makes L stand for U."""
@@ -49,6 +79,66 @@ class ClassShare:
         if self.differs:
             return f"{estimate}, which differs from the {self.labelled:.0%} among the labelled ones"
         return f"{estimate}, assuming that the labelled ones ({self.labelled:.0%}) are a random sample"
+
+
+def find_share(problem: Problem, seed: int, given: float | None = None, classes: int = 2) -> ClassShare:
+    """The given share, or else an estimate from cheap supervised folds."""
+    labels = problem.y[problem.labelled]
+    if given is not None:
+        return given_share(SHARE.checked("share", given), labels)
+    labelled = problem.subset(problem.labelled)
+    folds = [fold for repeat in range(_REPEATS) for fold in make_folds(labelled, "transductive", seed + repeat)]
+    if not folds or len(problem.unlabelled) < 2:
+        return labelled_share(labels)
+    step = math.ceil(len(problem.unlabelled) / _MOST_UNLABELLED)
+    unlabelled = problem.X[problem.unlabelled[::step]]
+    models = (linear_svc(fold.training(labelled), 2, intercept=True) for fold in folds)
+    scored = [
+        (fold.held_out, model.scores(labelled.X[fold.held_out]), model.scores(unlabelled))
+        for fold, model in zip(folds, models, strict=True)
+    ]
+    return estimate_share(labels, scored, classes)
+
+
+def given_shares(share: Shares, classes: Array) -> list[float | None]:
+    """One for each sub-problem: for two classes that of the second, otherwise one for each class."""
+    names, two = [str(name) for name in classes.tolist()], len(classes) == 2
+    if share is None:
+        return [None] * (1 if two else len(names))
+    if isinstance(share, Mapping):
+        by_name = {str(name).casefold(): value for name, value in share.items()}
+    else:
+        values = np.ravel(np.array(share, object)).tolist()
+        by_name = (
+            dict(zip(map(str.casefold, names[-len(values) :]), values, strict=True))
+            if len(values) <= len(names)
+            else {}
+        )
+    known = {
+        position: SHARE.checked("share", by_name[name.casefold()])
+        for position, name in enumerate(names)
+        if name.casefold() in by_name
+    }
+    missing = len(names) - len(known)
+    total = sum(known.values())
+    if len(known) < len(by_name):
+        raise InputError(f"share names a class that is not among {', '.join(names)}")
+    if missing > 1 or (total >= 1 if missing else abs(total - 1) > 0.02):
+        raise InputError(
+            f"share needs a value for all of the classes {', '.join(names)}, or all but one, adding up to 1"
+        )
+    shares: list[float | None] = [known.get(position, 1 - total) for position in range(len(names))]
+    return shares[1:] if two else shares
+
+
+def row_weights(shares: list[ClassShare], codes: Array) -> Array:
+    """For each labelled row, the weight that makes L stand for U."""
+    if len(shares) == 1:
+        return shares[0].class_weights(2 * codes - 1)
+    if not any(share.differs for share in shares):
+        return np.ones(len(codes))
+    weights: Array = np.array([share.value / share.labelled for share in shares])[codes]
+    return weights / float(weights.mean())
 
 
 def given_share(value: float, labels: Array) -> ClassShare:
