@@ -10,9 +10,10 @@ from sklearn.svm import SVC
 from support import RECORDED
 
 from tsvm_harness import load_data
+from tsvm_harness.core.features import Features
 from tsvm_harness.core.matrices import as_matrix
 from tsvm_harness.core.problem import Problem
-from tsvm_harness.features.neighbours import cosine_graph
+from tsvm_harness.features.neighbours import cosine_graph, nearest_neighbours
 from tsvm_harness.solvers import universvm
 from tsvm_harness.solvers.contract import Settings, points_of
 from tsvm_harness.solvers.external import original_universvm
@@ -76,11 +77,14 @@ def test_the_gradient_of_qns3vm(seed):
     assert check_grad(lambda v: objective(v, 0.7)[0], lambda v: objective(v, 0.7)[1], w) < 1e-5
 
 
-@given(st.integers(0, 1000))
-def test_the_neighbours_are_scikit_learns(seed):
+@given(st.integers(0, 1000), st.booleans())
+def test_the_neighbours_are_scikit_learns(seed, dense):
     problem = random_problem(seed, rows=40)
+    X = problem.X.toarray() if dense else problem.X
     distances = NearestNeighbors(n_neighbors=3, metric="cosine").fit(problem.X).kneighbors()[0]
-    np.testing.assert_allclose(cosine_graph(problem, 3).data.reshape(40, 3), 1 - distances, atol=1e-5)
+    np.testing.assert_allclose(
+        cosine_graph(*nearest_neighbours(Features.of(X), 3)).data.reshape(40, 3), 1 - distances, atol=1e-5
+    )
 
 
 @given(st.integers(0, 1000))

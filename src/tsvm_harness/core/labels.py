@@ -1,5 +1,7 @@
-"""Which labels mean "unlabelled"."""
+"""Labels as class numbers, and which labels mean "unlabelled"."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -35,26 +37,55 @@ def _automatic_marker(y: Array) -> int | None:
     return -1
 
 
-def encode_classes(y: Array, missing: Array, place: str = "y") -> tuple[Array, Array]:
-    """The sorted classes, and each row's position among them: -1 if it is unlabelled."""
-    known = y[~missing]
-    if known.dtype == object and not any(isinstance(label, str) for label in known):
-        known = np.array(known.tolist())
-    try:
-        classes, positions = np.unique(known, return_inverse=True)
-    except TypeError:
-        raise InputError(f"{place}: the labels mix text and numbers") from None
-    if len(classes) == 0:
-        raise InputError(f"{place}: no row has a label, and two classes are needed")
-    if len(classes) == 1:
-        raise InputError(f"{place}: the labels hold one class only ({classes[0]}), and two are needed")
-    if len(classes) > MAX_CLASSES:
-        raise InputError(f"{place}: {len(classes):,} different labels is above the limit of {MAX_CLASSES:,} classes")
-    codes = np.full(len(y), -1)
-    codes[~missing] = positions
-    return classes, codes
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """``codes`` gives each row's position in ``classes``, or -1 if the row is unlabelled."""
 
+    classes: Array
+    codes: Array
 
-def against_rest(codes: Array, positive: int) -> Array:
-    """+1 for one class, -1 for the others, and 0 for unlabelled rows."""
-    return np.where(codes < 0, 0, np.where(codes == positive, 1, -1)).astype(np.int8)
+    @classmethod
+    def of(cls, y: Array, missing: Array, place: str = "y") -> "Labels":
+        """The classes are sorted. ``place`` names the labels in an error."""
+        known = y[~missing]
+        if known.dtype == object and not any(isinstance(label, str) for label in known):
+            known = np.array(known.tolist())
+        try:
+            classes, positions = np.unique(known, return_inverse=True)
+        except TypeError:
+            raise InputError(f"{place}: the labels mix text and numbers") from None
+        if len(classes) == 0:
+            raise InputError(f"{place}: no row has a label, and two classes are needed")
+        if len(classes) == 1:
+            raise InputError(f"{place}: the labels hold one class only ({classes[0]}), and two are needed")
+        if len(classes) > MAX_CLASSES:
+            raise InputError(
+                f"{place}: {len(classes):,} different labels is above the limit of {MAX_CLASSES:,} classes"
+            )
+        codes = np.full(len(y), -1)
+        codes[~missing] = positions
+        return cls(classes, codes)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Any) -> "Labels":
+        return Labels(self.classes, self.codes[rows])
+
+    @cached_property
+    def labelled(self) -> Array:
+        return np.flatnonzero(self.codes >= 0)
+
+    @cached_property
+    def unlabelled(self) -> Array:
+        return np.flatnonzero(self.codes < 0)
+
+    @property
+    def counts(self) -> Array:
+        """The labelled rows of each class."""
+        return np.bincount(self.codes[self.labelled], minlength=len(self.classes))
+
+    def against_rest(self) -> list[Array]:
+        """Two-class labels of +1, -1 and 0: one vector for the second of two classes, otherwise one for each class."""
+        positives = [1] if len(self.classes) == 2 else range(len(self.classes))
+        return [np.where(self.codes == each, 1, np.where(self.codes < 0, 0, -1)).astype(np.int8) for each in positives]

@@ -1,4 +1,4 @@
-"""Sparse matrices in the one form that all solvers take."""
+"""Sparse and dense matrices, checked and in single precision."""
 
 import hashlib
 from typing import Any, TypeAlias
@@ -16,10 +16,7 @@ MAX_MAGNITUDE = 1e15  # squares and their sums must fit in single precision
 
 def as_matrix(X: Any) -> Sparse:
     """Any sparse or dense matrix in the form that all solvers take. The input is left as it is."""
-    try:
-        matrix = sp.csr_array(X if sp.issparse(X) else np.asarray(X, dtype=np.float64))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"X must be a numeric matrix: {error}") from None
+    matrix = sp.csr_array(X if sp.issparse(X) else as_dense(X))
     if matrix.ndim != 2:
         raise InputError("X must have two dimensions, rows by features")
     if not matrix.has_canonical_format:
@@ -27,9 +24,26 @@ def as_matrix(X: Any) -> Sparse:
         matrix.sum_duplicates()
     if matrix.nnz and not (matrix.data.min() >= -MAX_MAGNITUDE and matrix.data.max() <= MAX_MAGNITUDE):
         first = np.flatnonzero(~(np.abs(matrix.data) <= MAX_MAGNITUDE))[0]
-        row = np.searchsorted(matrix.indptr, first, side="right") - 1
-        raise InputError(f"X holds {matrix.data[first]} in row {row}: NaN, inf and sizes beyond 1e15 are refused")
+        raise _unusable(matrix.data[first], np.searchsorted(matrix.indptr, first, side="right") - 1)
     return csr(matrix.data, matrix.indices, matrix.indptr, matrix.shape)
+
+
+def as_dense(X: Any) -> Array:
+    """Any dense matrix as a checked array."""
+    try:
+        matrix = np.asarray(X, np.float32 if getattr(X, "dtype", None) == np.float32 else np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"X must be a numeric matrix: {error}") from None
+    if matrix.ndim != 2:
+        raise InputError("X must have two dimensions, rows by features")
+    if matrix.size and not (matrix.min() >= -MAX_MAGNITUDE and matrix.max() <= MAX_MAGNITUDE):
+        row, column = np.argwhere(~(np.abs(matrix) <= MAX_MAGNITUDE))[0]
+        raise _unusable(matrix[row, column], row)
+    return np.ascontiguousarray(matrix, np.float32)
+
+
+def _unusable(value: float, row: Any) -> InputError:
+    return InputError(f"X holds {value} in row {row}: NaN, inf and sizes beyond 1e15 are refused")
 
 
 def csr(values: Array, columns: Array, starts: Array, shape: tuple[int, int]) -> Sparse:

@@ -1,6 +1,7 @@
 """Notices and progress. Both go to stderr."""
 
 import logging
+import shlex
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,6 +9,26 @@ from contextlib import contextmanager
 from .errors import HarnessWarning
 
 logger = logging.getLogger("tsvm_harness")
+
+
+_speaks_in_flags = False
+
+
+def speak_in_flags() -> None:
+    """For the command: from now on, messages name flags and not Python's arguments."""
+    global _speaks_in_flags
+    _speaks_in_flags = True
+
+
+def option(name: str, value: object = ...) -> str:
+    """A setting as the caller writes it: ``l=90`` in Python, and ``--l 90`` on the command line."""
+    if not _speaks_in_flags:
+        return f"{name}=" if value is ... else f"{name}={value!r}"
+    flag = "--" + name.replace("_", "-")
+    if value is ... or isinstance(value, bool):
+        return flag.replace("--", "--no-") if value is False else flag
+    text = shlex.quote("none" if value is None else str(value))
+    return f"{flag}={text}" if text.startswith("-") else f"{flag} {text}"
 
 
 def notice(message: str) -> None:

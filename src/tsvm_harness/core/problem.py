@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from .errors import InputError
+from .features import Features
 from .matrices import Array, Sparse
 
 T = TypeVar("T")
@@ -88,7 +89,7 @@ class LinearModel:
     def squared_length(self) -> float:
         return float(np.square(self.w, dtype=np.float64).sum())
 
-    def scores(self, X: Sparse) -> Array:
+    def scores(self, X: Features | Sparse) -> Array:
         products: Array = X @ self.w.astype(np.float32, copy=False)
         return products.astype(np.float64) + self.b
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
@@ -10,9 +11,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..core.checks import MAX_SEED, valid_seed
 from ..core.errors import InputError
-from ..core.labels import encode_classes, find_unlabelled
-from ..core.matrices import Array, Sparse, as_matrix
-from ..model.model import class_scores, winning_classes
+from ..core.features import Features
+from ..core.labels import Labels, find_unlabelled
+from ..core.matrices import Array
+from ..model.scores import class_scores, winning_classes
 
 
 def as_labels(y: Any) -> Array:
@@ -23,6 +25,19 @@ def as_labels(y: Any) -> Array:
     if labels.ndim != 1:
         column_or_1d(np.zeros(labels.shape), warn=True)  # scikit-learn's own verdict on the shape
     return labels.ravel()
+
+
+def _refuse_texts(estimator: str, X: Any) -> None:
+    first_row = (
+        X.iloc[:1].to_numpy() if hasattr(X, "iloc") else X[:1] if isinstance(X, list | tuple | np.ndarray) else []
+    )
+    for cell in np.ravel(np.array(first_row, object)):
+        if isinstance(cell, str) and np.isnan(pd.to_numeric(cell, errors="coerce")):
+            raise InputError(
+                f"{estimator} takes numbers, and X holds text such as {cell[:40]!r}. For texts, call "
+                "tsvm_harness.fit(pandas.DataFrame({'text': texts, 'label': y})), or put a TfidfVectorizer "
+                f"before {estimator} in a pipeline"
+            )
 
 
 def seed_from(random_state: Any) -> int:
@@ -41,9 +56,10 @@ class PartlyLabelledClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
         tags.input_tags.sparse = True
         return tags
 
-    def _checked_training_data(self, X: Any, y: Any) -> tuple[Any, Array]:
-        """Sets ``classes_`` and ``unlabeled_``; returns the matrix, and each row's class number or -1."""
+    def _checked_training_data(self, X: Any, y: Any) -> tuple[Any, Labels]:
+        """Sets ``classes_`` and ``unlabeled_``; returns the matrix and its labels."""
         labels = as_labels(y)
+        _refuse_texts(type(self).__name__, X)
         matrix = validate_data(self, X, accept_sparse="csr")
         check_consistent_length(matrix, labels)
         missing, self.unlabeled_ = find_unlabelled(labels, self.unlabeled)
@@ -51,12 +67,13 @@ class PartlyLabelledClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
             known = labels[~missing].tolist()
             if not any(isinstance(label, str) for label in known):
                 check_classification_targets(np.array(known))
-        self.classes_, codes = encode_classes(labels, missing)
-        return matrix, codes
+        encoded = Labels.of(labels, missing)
+        self.classes_ = encoded.classes
+        return matrix, encoded
 
-    def _features(self, X: Any) -> Sparse:
+    def _features(self, X: Any) -> Features:
         check_is_fitted(self, "coef_")
-        return as_matrix(validate_data(self, X, accept_sparse="csr", reset=False))
+        return Features.of(validate_data(self, X, accept_sparse="csr", reset=False))
 
     def decision_function(self, X: Any) -> Array:
         """For two classes one score a row, positive for ``classes_[1]``; otherwise one for each class."""

@@ -5,11 +5,10 @@ from typing import Any, Self
 import numpy as np
 
 from ..core.errors import InputError, SolverError
-from ..core.labels import against_rest
 from ..core.matrices import as_matrix
 from ..core.notices import warn
 from ..core.problem import Problem, Solution
-from ..model.model import class_scores, winning_classes
+from ..model.scores import class_scores, winning_classes
 from ..solvers.contract import DEFAULT_TIMEOUT, POSITIVE, Settings, Solver, points_of, warn_unless_unit_rows
 from .base import PartlyLabelledClassifier, seed_from
 
@@ -34,15 +33,15 @@ class SolverEstimator(PartlyLabelledClassifier):
         self.program_ = str(solver.program())
         timeout = POSITIVE.checked("timeout", getattr(self, "timeout", DEFAULT_TIMEOUT))
         settings = Settings(seed_from(getattr(self, "random_state", 0)), timeout)
-        checked, codes = self._checked_training_data(X, y)
+        checked, labels = self._checked_training_data(X, y)
         matrix = as_matrix(checked)
-        compact, columns = Problem(matrix, against_rest(codes, 0)).compacted()
+        signs = labels.against_rest()
+        compact, columns = Problem(matrix, signs[0]).compacted()
         warn_unless_unit_rows(compact)
 
-        positives = [1] if len(self.classes_) == 2 else range(len(self.classes_))
         fits = [
-            self._fit_binary(solver, compact.relabelled(against_rest(codes, positive)), share, settings)
-            for positive, share in zip(positives, self._shares(len(positives)), strict=True)
+            self._fit_binary(solver, compact.relabelled(y), share, settings)
+            for y, share in zip(signs, self._shares(len(signs)), strict=True)
         ]
         self.coef_ = np.array([fit.model.widened(columns, matrix.shape[1]).w for fit in fits], np.float64)
         self.intercept_ = np.array([fit.model.b for fit in fits])
@@ -54,7 +53,7 @@ class SolverEstimator(PartlyLabelledClassifier):
             warn("the model predicts one class for every training row; try weaker regularisation")
         if len(fits) == 1 and fits[0].guesses is not None:
             winners[compact.unlabelled] = fits[0].guesses > 0
-        self.transduction_ = self.classes_.take(np.where(codes < 0, winners, codes))
+        self.transduction_ = self.classes_.take(np.where(labels.codes < 0, winners, labels.codes))
         return self
 
     def _shares(self, count: int) -> list[Any]:

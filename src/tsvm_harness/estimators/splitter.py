@@ -8,7 +8,7 @@ from sklearn.model_selection import BaseCrossValidator
 
 from ..core.checks import whole_number
 from ..core.errors import InputError
-from ..core.labels import encode_classes, find_unlabelled
+from ..core.labels import Labels, find_unlabelled
 from ..core.matrices import Array
 from ..selection.folds import stratified_parts
 from .base import as_labels, seed_from
@@ -27,10 +27,10 @@ class LabelledKFold(BaseCrossValidator):  # type: ignore[misc]
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Array, Array]]:
         labels = as_labels(y)
-        classes, codes = encode_classes(labels, find_unlabelled(labels, self.unlabeled)[0])
-        labelled = np.flatnonzero(codes >= 0)
+        encoded = Labels.of(labels, find_unlabelled(labels, self.unlabeled)[0])
+        classes, codes, labelled = encoded.classes, encoded.codes, encoded.labelled
         whole_number("n_splits", self.n_splits, 2, len(labelled))
-        if (counts := np.bincount(codes[labelled])).min() < 2:
+        if (counts := encoded.counts).min() < 2:
             raise InputError(
                 f"class {classes[counts.argmin()]} has one labelled row, so one fold would train without it"
             )

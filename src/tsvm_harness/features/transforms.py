@@ -12,18 +12,19 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..core.errors import InputError
-from ..core.matrices import Array, Sparse, as_matrix, csr, row_lengths, with_width
+from ..core.matrices import Array, Sparse, as_dense, as_matrix, csr, row_lengths, with_width
 from .words import terms_of
 
 MAX_TERMS = 1_000_000
-_SMALL_COLLECTION = 200
+_SMALL_COLLECTION = 200  # texts; in fewer, even a telling term may occur only once
 
 
 @dataclass(frozen=True, eq=False)
 class Transform:
     kind: ClassVar[str]
 
-    def apply(self, rows: Any) -> Sparse:
+    def apply(self, rows: Any) -> Any:
+        """Returns a sparse matrix or a dense one."""
         raise NotImplementedError
 
     def fits(self, width: int) -> bool:
@@ -147,15 +148,14 @@ class Standardise(Transform):
         varies = deviations > 1e-12 * np.abs(centres)
         return cls(centres, np.where(varies, deviations, np.inf) * np.sqrt(max(int(varies.sum()), 1)))
 
-    def apply(self, rows: Any) -> Sparse:
+    def apply(self, rows: Any) -> Array:
         values = with_width(as_matrix(rows), len(self.centres))[0].toarray() if sp.issparse(rows) else rows
         try:
-            scaled = (
-                np.asarray(values, np.float64).reshape(len(values), len(self.centres)) - self.centres
-            ) / self.scales
+            numbers = np.asarray(values, np.float64).reshape(len(values), len(self.centres))
         except (TypeError, ValueError):
             raise InputError(f"this model takes rows of {len(self.centres)} numbers") from None
-        return as_matrix(np.where(np.isnan(scaled), 0, scaled))
+        scaled = (numbers - self.centres) / self.scales
+        return as_dense(np.where(np.isnan(scaled), 0, scaled))
 
 
 TRANSFORMS: dict[str, type[Transform]] = {step.kind: step for step in (UnitRows, Terms, TermWeights, Standardise)}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
-from ..core.labels import against_rest, encode_classes
+from ..core.labels import Labels
 from ..core.matrices import Array, Sparse, checksum
 from ..core.problem import Bulky
 
@@ -41,19 +41,20 @@ class Dataset(Bulky):
         )
 
     @cached_property
-    def _encoded(self) -> tuple[Array, Array]:
-        classes, codes = encode_classes(self.y, pd.isna(self.y), self.name)
+    def labels(self) -> Labels:
+        labels = Labels.of(self.y, pd.isna(self.y), self.name)
+        classes = labels.classes
         whole = classes.dtype.kind == "f" and np.all((classes % 1 == 0) & (np.abs(classes) < 2**53))
-        return classes.astype(np.int64) if whole else classes, codes
+        return Labels(classes.astype(np.int64), labels.codes) if whole else labels
 
     @property
     def classes(self) -> Array:
-        return self._encoded[0]
+        return self.labels.classes
 
     @property
     def codes(self) -> Array:
         """Each row's position in ``classes``, or -1."""
-        return self._encoded[1]
+        return self.labels.codes
 
     @cached_property
     def signs(self) -> Array:
@@ -64,7 +65,7 @@ class Dataset(Bulky):
                 f"{self.name}: {len(self.classes)} classes ({shown}), and this needs two; "
                 "if one of them marks unlabelled rows, name it with --unlabeled"
             )
-        return against_rest(self.codes, 1)
+        return self.labels.against_rest()[0]
 
     @cached_property
     def checksum(self) -> str:

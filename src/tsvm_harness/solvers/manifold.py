@@ -7,10 +7,11 @@ from typing import ClassVar
 import numpy as np
 import scipy.sparse as sp
 
+from ..core.features import Features
 from ..core.imports import slow_import
 from ..core.matrices import Array, Sparse
 from ..core.problem import LinearModel, Problem, Solution
-from ..features.neighbours import cosine_graph
+from ..features.neighbours import cosine_graph, nearest_neighbours
 from .contract import (
     COUNT,
     NON_NEGATIVE,
@@ -27,10 +28,16 @@ from .contract import (
 )
 from .programs import Program, python_program
 
+_USUAL_NEIGHBOURS = 20  # one search serves every smaller k
+
 
 def laplacian(problem: Problem, k: int, sigma: float) -> Sparse:
     """fᵀLf = Σ w_ij (f_i − f_j)², with Gaussian weights of the distances between unit rows, scaled to sum to 1."""
-    weights = cosine_graph(problem, k).astype(np.float64)
+    searched = min(max(k, _USUAL_NEIGHBOURS), len(problem.y) - 1)
+    neighbours, cosines = problem.memo.get(
+        ("neighbours", searched), lambda: nearest_neighbours(Features.stored_by_density(problem.X), searched)
+    )
+    weights = cosine_graph(neighbours[:, :k], cosines[:, :k]).astype(np.float64)
     weights.data = np.exp((weights.data - weights.data.max(initial=0)) / sigma**2)
     weights = weights.maximum(weights.T)
     weights.data *= 2 / max(weights.sum(), 1e-300)

@@ -5,9 +5,9 @@ scikit-learn would take a seventh of the grid command's time.
 """
 
 import numpy as np
-import scipy.sparse as sp
 
-from ..core.matrices import Array, Sparse
+from ..core.features import Features
+from ..core.matrices import Array
 from ..core.problem import LinearModel, Problem
 
 BASELINE_C = 10  # the blog's
@@ -17,24 +17,27 @@ _MOST_NEWTON_STEPS, _MOST_CONJUGATE_STEPS, _MOST_HALVINGS = 100, 200, 40
 _FORCING = 0.01  # conjugate gradients stop once the squared residual has shrunk by this factor
 
 
-def linear_svc(problem: Problem, C: float, *, intercept: bool, weights: Array | None = None) -> LinearModel:
-    """Minimise ½(‖w‖² + b²) + C Σ H(yf)² over the labelled rows, each times its weight."""
-    rows, signs = problem.X[problem.labelled], problem.y[problem.labelled].astype(np.float64)
-    used = np.flatnonzero(np.bincount(rows.indices, minlength=rows.shape[1]))
-    X = sp.hstack([rows[:, used], sp.csr_array(np.full((len(signs), 1), intercept))], format="csr", dtype=np.float64)
-    solution = _minimise(X, signs, 2.0 * C * (np.ones(len(signs)) if weights is None else weights))
-    return LinearModel(solution[:-1], float(solution[-1])).widened(used, rows.shape[1])
+def linear_svc(problem: Problem, C: float, *, intercept: bool) -> LinearModel:
+    """Minimise ½(‖w‖² + b²) + C Σ H(yf)² over the labelled rows."""
+    return fit_svm(Features.of(problem.X[problem.labelled]), problem.y[problem.labelled], C, intercept=intercept)
 
 
-def baseline_model(problem: Problem, *, intercept: bool = False) -> LinearModel:
-    """The blog's baseline. It has no intercept: on a few dozen rows, one costs many points.
+def fit_svm(rows: Features, signs: Array, costs: Array | float, *, intercept: bool) -> LinearModel:
+    """The same for rows that all have a label, each with its own C or all with one."""
+    sparse, (count, width) = rows.sparse, rows.shape
+    used = np.flatnonzero(np.bincount(sparse.indices, minlength=sparse.shape[1]))
+    X = Features(sparse[:, used].astype(np.float64), np.column_stack([rows.dense, np.full(count, float(intercept))]))
+    solution = _minimise(X, signs.astype(np.float64), np.full(count, 2.0) * costs)
+    columns = np.concatenate([used, np.arange(sparse.shape[1], width)])
+    return LinearModel(solution[:-1], float(solution[-1])).widened(columns, width)
 
-    Centred columns need one, or the boundary would have to pass through their mean.
-    """
-    return linear_svc(problem, BASELINE_C, intercept=intercept)
+
+def baseline_model(problem: Problem) -> LinearModel:
+    """The blog's baseline. It has no intercept: on a few dozen rows, one costs many points."""
+    return linear_svc(problem, BASELINE_C, intercept=False)
 
 
-def _minimise(X: Sparse, signs: Array, costs: Array) -> Array:
+def _minimise(X: Features, signs: Array, costs: Array) -> Array:
     """½[‖w‖² + Σ cost·H(yf)²], by finite Newton steps (Keerthi and DeCoste 2005)."""
 
     def objective(w: Array, f: Array) -> float:
@@ -44,7 +47,7 @@ def _minimise(X: Sparse, signs: Array, costs: Array) -> Array:
     for _ in range(_MOST_NEWTON_STEPS):
         active = np.flatnonzero(signs * f < 1)
         support, value = X[active], objective(w, f)
-        gradient = w + support.T @ (costs * (f - signs))[active]
+        gradient = w + support.transposed_times((costs * (f - signs))[active])
         if gradient @ gradient <= 2 * _TOLERANCE * value:  # the objective is 1-strongly convex
             break
         step = _newton_step(support, costs[active], gradient)
@@ -56,13 +59,13 @@ def _minimise(X: Sparse, signs: Array, costs: Array) -> Array:
     return w
 
 
-def _newton_step(X: Sparse, costs: Array, gradient: Array) -> Array:
+def _newton_step(X: Features, costs: Array, gradient: Array) -> Array:
     """Solve (I + XᵀCX) step = −gradient roughly, by conjugate gradients."""
-    step, residual, transposed = np.zeros(len(gradient)), -gradient, X.T
+    step, residual = np.zeros(len(gradient)), -gradient
     direction, size = residual, float(gradient @ gradient)
     enough = _FORCING * size
     for _ in range(_MOST_CONJUGATE_STEPS):
-        product = direction + transposed @ (costs * (X @ direction))
+        product = direction + X.transposed_times(costs * (X @ direction))
         length = size / float(direction @ product)
         step, residual = step + length * direction, residual - length * product
         previous, size = size, float(residual @ residual)

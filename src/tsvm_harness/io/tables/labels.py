@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import InputError
-from ...core.labels import encode_classes, find_unlabelled
-from ...core.matrices import Array
+from ...core.labels import Labels, find_unlabelled
 from ...core.notices import notice
 from .numbers import MISSING
 
@@ -25,8 +24,8 @@ def label_key(cell: str) -> str:
     return str(int(whole[1])) if (whole := _WHOLE.fullmatch(key)) else key
 
 
-def read_labels(cells: Sequence[str], unlabeled: Any, place: str) -> tuple[Array, Array, str | None]:
-    """The classes, each row's position among them or -1, and the key of the label that marked unlabelled rows."""
+def read_labels(cells: Sequence[str], unlabeled: Any, place: str) -> tuple[Labels, str | None]:
+    """The labels, and the key of the label that marked unlabelled rows."""
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for cell, count in Counter(cells).items():
         spellings[label_key(cell)][cell] = count
@@ -48,7 +47,7 @@ def read_labels(cells: Sequence[str], unlabeled: Any, place: str) -> tuple[Array
     for group in (group for group in lookalikes.values() if len(group) > 1):
         notice(f"{place}: kept {' and '.join(map(repr, group))} as different classes; correct them if they are one")
     y = np.array([labels.get(cell) for cell in cells], object)
-    return *encode_classes(y, np.array([cell not in labels for cell in cells]), place), marker
+    return Labels.of(y, np.array([cell not in labels for cell in cells]), place), marker
 
 
 def _marker(spellings: dict[str, Counter[str]], unlabeled: Any, place: str) -> str | None:

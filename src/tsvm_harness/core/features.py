@@ -1,0 +1,99 @@
+"""Rows as a model sees them: a sparse block, a dense block, or both side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from .matrices import Array, Sparse, as_dense, as_matrix, row_lengths
+
+# From this part of non-zeros on, columns are measurements and not terms, and BLAS outruns sparse products.
+_DENSE_PART = 0.3
+
+
+def is_dense(X: Any) -> bool:
+    """Whether a matrix, however it is stored, is mostly filled."""
+    return bool(np.count_nonzero(X.data if sp.issparse(X) else X) > _DENSE_PART * X.shape[0] * X.shape[1])
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """The sparse block's columns come first. Either block may have none."""
+
+    sparse: Sparse
+    dense: Array
+
+    @classmethod
+    def of(cls, X: Any) -> "Features":
+        """A sparse matrix stays sparse, and any other dense."""
+        if isinstance(X, Features):
+            return X
+        if sp.issparse(X):
+            return cls(as_matrix(X), np.zeros((X.shape[0], 0), np.float32))
+        dense = as_dense(X)
+        return cls(sp.csr_array((len(dense), 0), dtype=np.float32), dense)
+
+    @classmethod
+    def stored_by_density(cls, X: Any) -> "Features":
+        """Equal matrices give equal features, whatever form they came in."""
+        features = cls.of(X)
+        if features.sparse.shape[1] and features.dense.shape[1]:
+            return features
+        if features.dense.shape[1]:
+            return features if is_dense(features.dense) else cls.of(as_matrix(features.dense))
+        return cls.of(features.sparse.toarray()) if is_dense(features.sparse) else features
+
+    @classmethod
+    def side_by_side(cls, parts: Sequence["Features"]) -> "Features":
+        return cls(as_matrix(sp.hstack([part.sparse for part in parts])), np.hstack([part.dense for part in parts]))
+
+    @classmethod
+    def stacked(cls, parts: Sequence["Features"]) -> "Features":
+        return cls(as_matrix(sp.vstack([part.sparse for part in parts])), np.vstack([part.dense for part in parts]))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.dense), self.sparse.shape[1] + self.dense.shape[1]
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+    def __getitem__(self, rows: Any) -> "Features":
+        return Features(self.sparse[rows], self.dense[rows])
+
+    def __mul__(self, factor: float) -> "Features":
+        return Features(self.sparse * np.float32(factor), self.dense * np.float32(factor))
+
+    def __matmul__(self, weights: Array) -> Array:
+        border = self.sparse.shape[1]
+        products: Array = self.sparse @ weights[:border] + self.dense @ weights[border:]
+        return products
+
+    def transposed_times(self, values: Array) -> Array:
+        """Xᵀ·values."""
+        return np.concatenate([self.sparse.T @ values, self.dense.T @ values])
+
+    def inner_products(self, others: "Features") -> Array:
+        """Rows × the rows of ``others``."""
+        products: Array = self.dense @ others.dense.T
+        if self.sparse.shape[1]:
+            products += (self.sparse @ others.sparse.T).toarray()
+        return products
+
+    def lengths(self) -> Array:
+        lengths: Array = np.hypot(row_lengths(self.sparse), np.linalg.norm(self.dense, axis=1))
+        return lengths
+
+    def unit_rows(self) -> "Features":
+        """Empty rows stay empty."""
+        lengths = self.lengths()
+        lengths[lengths == 0] = 1
+        sparse = self.sparse.copy()
+        sparse.data /= np.repeat(lengths, np.diff(sparse.indptr))
+        return Features(sparse, self.dense / lengths[:, np.newaxis])
+
+    def as_sparse(self) -> Sparse:
+        """For the solvers, which take nothing else."""
+        return as_matrix(sp.hstack([self.sparse, sp.csr_array(self.dense)])) if self.dense.shape[1] else self.sparse

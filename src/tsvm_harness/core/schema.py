@@ -1,0 +1,76 @@
+"""What a model reads from a table, and the values read."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of the table that a model was trained on.
+
+    Attributes
+    ----------
+    name : str or None
+        None where the table had no header.
+    position : int
+        Counted from 0.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> th.Column("text", 1).title
+    'text'
+    """
+
+    name: str | None
+    position: int
+
+    @property
+    def title(self) -> str:
+        """The name, or else the position counted from 1."""
+        return f"column {self.position + 1}" if self.name is None else self.name
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The columns that a model takes, by which it finds them again in another table.
+
+    Attributes
+    ----------
+    text : tuple of Column
+        Their cells are joined into one text a row.
+    numbers : tuple of Column
+        The numeric columns, in the order of the model's features.
+    label : Column or None
+        The column that held the labels.
+    width : int
+        The number of columns in the training table.
+    marker : str or None
+        The label that meant unlabelled, beside an empty cell.
+    decimal : str or None
+        The decimal mark of the training table.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> th.load_model("tickets.tsvm").schema.text
+    (Column(name='text', position=1),)
+    """
+
+    text: tuple[Column, ...] = ()
+    numbers: tuple[Column, ...] = ()
+    label: Column | None = None
+    width: int = 0
+    marker: str | None = None
+    decimal: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """A user's rows before any transform. ``numbers`` is a matrix, and NaN in a dense one is a missing value."""
+
+    texts: list[str] | None = None
+    numbers: Any = None
+
+    def __len__(self) -> int:
+        return int(self.numbers.shape[0]) if self.texts is None else len(self.texts)
