@@ -2,14 +2,16 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import f1_score, precision_score
+from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import check_estimator
 from support import partly, write_svm
 
 import tsvm_harness as th
-from tsvm_harness.auto import fitting
+from tsvm_harness.auto import pool
 from tsvm_harness.auto.assessment import HeldOut
 from tsvm_harness.core.matrices import csr
 from tsvm_harness.io.synthetic import generate
@@ -100,7 +102,7 @@ def test_an_off_centre_boundary_in_measurements(labelled):
 
 
 def test_100_000_rows_a_million_features_and_a_rare_class(monkeypatch, capsys):
-    monkeypatch.setattr(fitting, "MOST_UNLABELLED", 3000)
+    monkeypatch.setattr(pool, "MOST_UNLABELLED", 3000)
     data = generate(rows=100_000, features=5000, share=0.02, seed=0)
     X = csr(data.X.data, 200 * data.X.indices, data.X.indptr, (100_000, 1_000_000))
     y = np.where(np.arange(100_000) < 600, data.y, np.nan)
@@ -114,6 +116,25 @@ def test_100_000_rows_a_million_features_and_a_rare_class(monkeypatch, capsys):
     assert f1_score(data.y, auto.predict(X)) > 0.4
     assert f1_score(data.y, plain.transduction_) > 0.3
     assert precision_score(data.y, plain.predict(X)) > 0.5
+
+
+def test_a_model_knows_its_columns():
+    rng = np.random.default_rng(0)
+    y = np.resize([0, 1], 100)
+    frame = pd.DataFrame({"a": 3 * y + rng.normal(0, 0.3, 100), "b": rng.normal(size=100), "c": rng.normal(size=100)})
+    model = th.AutoS3VM().fit(frame, partly(y, 20, -1)).model_
+    assert model.predict(frame[["c", "b", "a"]]).tolist() == y.tolist()
+    with pytest.raises(th.InputError, match="'a', 'b', 'c'"):
+        model.predict(frame.rename(columns={"a": "z"}))
+    unit = th.AutoS3VM().fit(normalize(frame.to_numpy()), partly(y, 20, -1)).model_
+    with pytest.raises(th.InputError, match=r"rows of 3 numbers.*\(100, 2\)"):
+        unit.predict(frame.to_numpy()[:, :2])
+
+
+@pytest.mark.parametrize("form", [list, np.array, pd.Series, pd.DataFrame])
+def test_raw_texts_are_sent_to_fit(form):
+    with pytest.raises(th.InputError, match=r"tsvm_harness\.fit"):
+        th.AutoS3VM().fit(form(["a text", "another"]), [0, 1])
 
 
 def test_a_given_share_is_used(small):

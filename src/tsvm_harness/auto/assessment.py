@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.imports import slow_import
 from ..core.matrices import Array
-from ..model.model import probabilities, winning_classes
+from ..model.scores import probabilities, winning_classes
 
 _OVERDISPERSION = 1.6  # folds share their training labels, so their errors are not independent
 

@@ -1,37 +1,34 @@
 """Search, blend, and fall back to the supervised model where the unlabelled rows hurt."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
 from ..core.errors import InputError
-from ..core.labels import against_rest
-from ..core.matrices import Array, as_matrix
+from ..core.labels import Labels
+from ..core.matrices import Array
 from ..core.notices import progress
 from ..core.problem import LinearModel, Problem
-from ..features.scaling import choose_scaling
-from ..features.transforms import Standardise, Transform
-from ..model.model import Model, winning_classes
-from ..runtime.executors import Executor, LocalExecutor
+from ..model.model import Model
+from ..model.scores import winning_classes
+from ..runtime.executors import Runtime
 from ..selection.class_share import ClassShare, Shares, find_share, given_shares, row_weights
 from ..selection.folds import FOLDS, NO_FOLD, Fold, fewer_folds, stratified_parts
-from ..solvers.supervised import baseline_model
+from ..solvers.supervised import BASELINE_C, fit_svm
 from .assessment import Accuracy, HeldOut
 from .fallback import crosses_dense_rows, reason_to_fall_back
-from .student import learn, margins
-from .teacher import Teacher, teach
-from .views import make_views
+from .pool import Pool
+from .student import fit_student, margins
+from .teacher import Teacher, fit_teacher
 
 MAX_WEIGHTS = 2**28
-MOST_UNLABELLED = _MOST_LABELLED = 20_000  # the neighbour search takes time with the square of the rows
+_MOST_LABELLED = 20_000
 _LEAST_UNLABELLED = 10
 
 
 @dataclass(frozen=True, eq=False)
-class AutoFit:
+class Selection:
     """``shares`` has one entry for two classes, that of the second, and otherwise one for each class."""
 
     model: Model
@@ -45,19 +42,26 @@ class AutoFit:
 
 @dataclass(frozen=True, eq=False)
 class _Task:
-    """The rows of the search, as one sub-problem for two classes and one for each class beyond."""
+    """The pool's searched rows with their labels, as one sub-problem for two classes and one for each class beyond."""
 
-    problems: list[Problem]
-    codes: Array  # of the labelled rows
+    pool: Pool
+    labels: Labels
     folds: list[Fold]
-    centred: bool
+
+    @cached_property
+    def signs(self) -> list[Array]:
+        return self.labels.against_rest()
 
     @cached_property
     def baselines(self) -> list[list[LinearModel]]:
-        """For all labels and then for each fold, a model for each sub-problem."""
+        """For all labels and then for each fold, a model for each sub-problem.
+
+        Centred columns need an intercept, or the boundary would have to pass through their mean.
+        """
+        seen = (np.delete(self.labels.labelled, fold.held_out) for fold in (NO_FOLD, *self.folds))
         return [
-            [baseline_model(fold.training(problem), intercept=self.centred) for problem in self.problems]
-            for fold in (NO_FOLD, *self.folds)
+            [fit_svm(self.pool.searched[rows], y[rows], BASELINE_C, intercept=self.pool.centred) for y in self.signs]
+            for rows in seen
         ]
 
     @cached_property
@@ -66,71 +70,46 @@ class _Task:
 
     def held_out(self, models: list[list[LinearModel]], weights: Array) -> HeldOut:
         """Fold by fold, in the order of ``tested``."""
-        first = self.problems[0]
-        scores = np.vstack(
+        labelled = self.labels.labelled
+        scores = np.concatenate(
             [
-                np.column_stack([model.scores(first.X[first.labelled[fold.held_out]]) for model in own])
+                self.as_model(own).scores_of(self.pool.searched[labelled[fold.held_out]])
                 for fold, own in zip(self.folds, models[1:], strict=True)
             ]
         )
-        return HeldOut(
-            scores[:, 0] if len(self.problems) == 1 else scores, self.codes[self.tested], weights[self.tested]
-        )
+        return HeldOut(scores, self.labels.codes[labelled[self.tested]], weights[self.tested])
+
+    def as_model(self, models: list[LinearModel], slope: float | None = None) -> Model:
+        weights, intercepts = np.array([model.w for model in models]), np.array([model.b for model in models])
+        return Model(weights, intercepts, self.labels.classes, self.pool.transforms, slope)
 
 
-def fit_auto(
-    X: Any,
-    codes: Array,
-    classes: Array,
-    *,
-    share: Shares = None,
-    scaling: tuple[Transform, ...] | None = None,
-    seed: int = 0,
-    executor: Executor | None = None,
-    quiet: bool = True,
-) -> AutoFit:
-    """``codes`` gives each row's position in ``classes``, or -1. Without ``scaling`` it is chosen from X."""
+def select_model(pool: Pool, labels: Labels, *, share: Shares = None, runtime: Runtime | None = None) -> Selection:
+    """The best model that we can make of the pool's rows with these labels."""
+    classes, width, notes = labels.classes, pool.features.shape[1], []
     given = given_shares(share, classes)
-    transforms = choose_scaling(X) if scaling is None else scaling
-    for transform in transforms:
-        X = transform.apply(X)
-    X, rng, notes = as_matrix(X), np.random.default_rng([seed, 3]), []
-
-    if len(classes) * X.shape[1] > MAX_WEIGHTS:
-        raise InputError(
-            f"{len(classes):,} classes × {X.shape[1]:,} features is above the limit of {MAX_WEIGHTS:,} weights"
-        )
-    rows = np.arange(len(codes))
-    if (unlabelled := int(np.sum(codes < 0))) > MOST_UNLABELLED:
-        rows = np.delete(rows, rng.permutation(rows[codes < 0])[MOST_UNLABELLED:])
-        notes.append(f"The search used a random {MOST_UNLABELLED:,} of the {unlabelled:,} unlabelled rows.")
-    compact, columns = Problem(X[rows], against_rest(codes[rows], 1)).compacted()
-    positives = [1] if len(classes) == 2 else range(len(classes))
-    known = codes[codes >= 0]
-    problems = [compact.relabelled(against_rest(codes[rows], each)) for each in positives]
-    task = _Task(problems, known, _folds(known, rng), any(isinstance(step, Standardise) for step in transforms))
-
-    def as_model(models: list[LinearModel], slope: float | None) -> Model:
-        weights = np.array([model.widened(columns, X.shape[1]).w for model in models])
-        return Model(weights, np.array([model.b for model in models]), classes, transforms, slope)
-
-    if (lonely := classes[np.bincount(known) == 1]).size:
+    if len(classes) * width > MAX_WEIGHTS:
+        raise InputError(f"{len(classes):,} classes × {width:,} features is above the limit of {MAX_WEIGHTS:,} weights")
+    task = _Task(pool, labels[pool.rows], _folds(labels.codes[labels.labelled], np.random.default_rng([pool.seed, 3])))
+    if (searched := len(task.labels.unlabelled)) < len(labels.unlabelled):
+        notes.append(f"The search used a random {searched:,} of the {len(labels.unlabelled):,} unlabelled rows.")
+    if (lonely := classes[labels.counts == 1]).size:
         effect = "the estimate leaves it out" if task.folds else "there is no accuracy estimate and no probability"
         notes.append(f"Only one labelled row of class {', '.join(map(str, lonely[:10]))}, so {effect}.")
     if not task.folds:
         statement = "The supervised SVM, because nothing can be cross-validated with so few labels."
-        return AutoFit(as_model(task.baselines[0], None), True, statement, notes=notes)
+        return Selection(task.as_model(task.baselines[0]), True, statement, notes=notes)
     if len(task.folds) < FOLDS:
         notes.append(fewer_folds(len(task.folds)))
-    if reason := _reason_not_to_search(len(known), unlabelled):
-        tested = task.held_out(task.baselines, np.ones(len(known)))
-        model, accuracy = as_model(task.baselines[0], tested.calibration()[0]), tested.accuracy()
-        return AutoFit(model, True, f"The supervised SVM, because {reason}.", accuracy, accuracy, notes=notes)
+    if reason := _reason_not_to_search(len(labels.labelled), len(labels.unlabelled)):
+        tested = task.held_out(task.baselines, np.ones(len(labels.labelled)))
+        model, accuracy = task.as_model(task.baselines[0], tested.calibration()[0]), tested.accuracy()
+        return Selection(model, True, f"The supervised SVM, because {reason}.", accuracy, accuracy, notes=notes)
 
-    fit = _search(task, given, as_model, seed, executor or LocalExecutor(1), quiet)
-    if np.ptp(winning_classes(fit.model.scores_of(X))) == 0:
+    selection = _search(task, given, runtime or Runtime())
+    if np.ptp(winning_classes(selection.model.scores_of(pool.features))) == 0:
         notes.append("The model predicts one class for every row.")
-    return replace(fit, notes=notes)
+    return replace(selection, notes=notes)
 
 
 def _reason_not_to_search(labelled: int, unlabelled: int) -> str | None:
@@ -149,32 +128,32 @@ def _folds(codes: Array, rng: np.random.Generator) -> list[Fold]:
     return [Fold(usable[part]) for part in parts]
 
 
-def _search(
-    task: _Task,
-    given: list[float | None],
-    as_model: Callable[[list[LinearModel], float], Model],
-    seed: int,
-    executor: Executor,
-    quiet: bool,
-) -> AutoFit:
-    first, count = task.problems[0], len(task.problems)
-    with progress("finding topics", 3, quiet=quiet) as advance:
-        matrices, for_shares = make_views(first, seed, advance)
-    views = {name: Problem(X, np.zeros(len(first.y), np.int8)) for name, X in matrices.items()}
+def _search(task: _Task, given: list[float | None], runtime: Runtime) -> Selection:
+    pool, labels, count = task.pool, task.labels, len(task.signs)
     shares = [
-        find_share(Problem(for_shares, problem.y), seed, value, max(count, 2))
-        for problem, value in zip(task.problems, given, strict=True)
+        find_share(Problem(pool.share_view, y), pool.seed, value, max(count, 2))
+        for y, value in zip(task.signs, given, strict=True)
     ]
-    weights, teachers = row_weights(shares, task.codes), []
-    with progress("searching", count * len(views) * len(task.baselines), quiet=quiet) as advance:
-        for number, (problem, share) in enumerate(zip(task.problems, shares, strict=True)):
-            supervised = np.array([models[number].scores(first.X) for models in task.baselines])
-            teachers.append(teach(views, problem.y, task.folds, supervised, share, weights, seed, executor, advance))
+    weights = row_weights(shares, labels.codes[labels.labelled])
+    with progress("searching", count * len(pool.views) * len(task.baselines), quiet=runtime.quiet) as advance:
+        teachers = [
+            fit_teacher(
+                pool,
+                y,
+                folds=task.folds,
+                supervised=np.array([models[number].scores(pool.searched) for models in task.baselines]),
+                share=shares[number],
+                row_weights=weights,
+                executor=runtime.executor,
+                advance=advance,
+            )
+            for number, y in enumerate(task.signs)
+        ]
 
     students = _students(task, teachers)
     ours, baseline = task.held_out(students, weights), task.held_out(task.baselines, weights)
     trust = np.mean([teacher.trust for teacher in teachers], axis=0)
-    no_gap = all(crosses_dense_rows(model.scores(first.X)[first.unlabelled]) for model in students[0])
+    no_gap = all(crosses_dense_rows(model.scores(pool.searched)[labels.unlabelled]) for model in students[0])
     reason = reason_to_fall_back(ours, baseline, trust[0], no_gap)
     # The estimate repeats the choice in each fold, on the other folds' scores.
     nested = ours.scores.copy()
@@ -185,19 +164,24 @@ def _search(
     models, tested = (task.baselines, baseline) if reason else (students, ours)
     statement = f"The supervised SVM, because {reason}." if reason else _blend_statement(teachers, len(task.folds))
     accuracy = replace(ours, scores=nested).accuracy()
-    return AutoFit(
-        as_model(models[0], tested.calibration()[0]), bool(reason), statement, accuracy, baseline.accuracy(), shares
+    return Selection(
+        task.as_model(models[0], tested.calibration()[0]),
+        bool(reason),
+        statement,
+        accuracy,
+        baseline.accuracy(),
+        shares,
     )
 
 
 def _students(task: _Task, teachers: list[Teacher]) -> list[list[LinearModel]]:
     """Laid out as the baselines. A fold's student does not see the held-out rows at all."""
-    first, students = task.problems[0], []
+    students = []
     for number, fold in enumerate([NO_FOLD, *task.folds]):
-        rows = np.delete(np.arange(len(first.y)), first.labelled[fold.held_out])
+        rows = np.delete(np.arange(len(task.labels)), task.labels.labelled[fold.held_out])
         leads = margins(np.array([teacher.scores[number, rows] for teacher in teachers]))
-        pupil = partial(learn, first.X[rows])
-        students.append([pupil(problem.y[rows], lead) for problem, lead in zip(task.problems, leads, strict=True)])
+        X = task.pool.searched[rows]
+        students.append([fit_student(X, y[rows], lead) for y, lead in zip(task.signs, leads, strict=True)])
     return students
 
 

@@ -11,11 +11,12 @@ from ..core.matrices import Array
 from ..core.problem import Problem
 from ..runtime.executors import Executor
 from ..search.tasks import score_all, spread
-from ..selection.blend import TINY_SPREAD, row_losses, weights_from
+from ..selection.blend import blend_weights, unit_spread
 from ..selection.class_share import ClassShare
 from ..selection.folds import NO_FOLD, Fold
 from ..solvers.contract import Point, Settings
 from ..solvers.svmlin import MultiSwitch
+from .pool import Pool
 
 _STEPS = np.linspace(-1.75, 1.75, 8)  # one register of shares, in deviations of the estimate
 _PRIORS = {0.03: 0.05, 0.3: 0.1, 3.0: 0.75}  # of each unlabelled weight; the supervised model has the rest
@@ -43,8 +44,7 @@ def _points(share: ClassShare, l: int) -> list[Point]:
 
 def _standardised(scores: Array, unlabelled: Array) -> Array:
     """Rows × models in, models × rows out, each with unit spread on U."""
-    deviation = spread(scores[unlabelled])
-    return np.asarray((scores / np.where(deviation > TINY_SPREAD, deviation, 1)).T, np.float32)
+    return np.asarray(unit_spread(scores, spread(scores[unlabelled])).T, np.float32)
 
 
 def _fit_view(view: Problem, y: Array, fold: Fold, points: list[Point], settings: Settings) -> Array:
@@ -57,19 +57,19 @@ def _fit_view(view: Problem, y: Array, fold: Fold, points: list[Point], settings
     return _standardised(scores, problem.unlabelled)
 
 
-def teach(
-    views: dict[str, Problem],
+def fit_teacher(
+    pool: Pool,
     y: Array,
+    *,
     folds: list[Fold],
     supervised: Array,
     share: ClassShare,
     row_weights: Array,
-    seed: int,
     executor: Executor,
     advance: Callable[[int], None],
 ) -> Teacher:
     """``supervised`` holds the supervised model's scores, laid out as the teacher's."""
-    labelled, unlabelled = np.flatnonzero(y), np.flatnonzero(y == 0)
+    views, labelled, unlabelled = pool.views, np.flatnonzero(y), np.flatnonzero(y == 0)
     points, fits = _points(share, len(labelled)), [NO_FOLD, *folds]
     scores = np.zeros((len(fits), len(views) * len(points) + 1, len(y)), np.float32)
     scores[:, -1] = _standardised(supervised.T, unlabelled)
@@ -79,17 +79,20 @@ def teach(
         scores[fit, view * len(points) : (view + 1) * len(points)] = block
         advance(1)
 
+    settings = Settings(pool.seed)
     executor.run(
-        [partial(_fit_view, view, y, fit, points, Settings(seed)) for view in views.values() for fit in fits], receive
+        [partial(_fit_view, view, y, fit, points, settings) for view in views.values() for fit in fits], receive
     )
 
-    losses = np.zeros((scores.shape[1], len(labelled)))
+    out_of_fold = np.zeros((scores.shape[1], len(labelled)))
     for own, fold in zip(scores[1:], folds, strict=True):
-        rows = labelled[fold.held_out]
-        losses[:, fold.held_out] = row_losses(own[:, rows], y[rows]) * row_weights[fold.held_out]
+        out_of_fold[:, fold.held_out] = own[:, labelled[fold.held_out]]
     strengths = np.tile([point["U"] for point in points], len(views))
     priors = np.append([_PRIORS[U] * len(_PRIORS) / len(strengths) for U in strengths], 1 - sum(_PRIORS.values()))
-    weights = np.array([weights_from(np.delete(losses, fit.held_out, axis=1).sum(axis=1), priors) for fit in fits])
+    seen = [np.delete(np.arange(len(labelled)), fit.held_out) for fit in fits]
+    weights = np.array(
+        [blend_weights(out_of_fold[:, rows], y[labelled[rows]], row_weights[rows], priors) for rows in seen]
+    )
     by_view = weights[0, :-1].reshape(len(views), -1).sum(axis=1)
     return Teacher(
         _standardised(np.einsum("fc,fcr->rf", weights, scores), unlabelled),

@@ -10,7 +10,8 @@ from ..core.checks import valid_seed, whole_number
 from ..core.files import PathLike
 from ..core.notices import progress
 from ..io.dataset import Dataset
-from ..io.load import Data, Marker, load_data
+from ..io.load import Data, load_data
+from ..io.reading import Marker
 from ..runtime.executors import LocalExecutor
 from ..solvers.supervised import baseline_model
 from . import post

@@ -12,7 +12,8 @@ from ..core.files import PathLike
 from ..core.matrices import checksum
 from ..core.notices import notice
 from ..io.dataset import Dataset
-from ..io.load import Data, Marker, load_data, read_file
+from ..io.load import Data, load_data, read_file
+from ..io.reading import Marker
 from ..runtime.executors import make_executor
 from ..search.grids import blend_grid
 from ..search.run_folder import choose_folder, claimed, folder_stem, read_manifest

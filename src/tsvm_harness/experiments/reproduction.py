@@ -12,7 +12,8 @@ import pandas as pd
 
 from ..core.checks import MAX_SEED, valid_seed, whole_number
 from ..core.files import PathLike
-from ..io.load import Data, Marker, load_data
+from ..io.load import Data, load_data
+from ..io.reading import Marker
 from ..io.writers import write_csv
 from ..report.reproduction_report import Claim, write_reproduction_report
 from ..runtime.engine import engine_name

@@ -12,7 +12,8 @@ from ..core.files import PathLike, write_text
 from ..core.matrices import Array
 from ..core.notices import notice
 from ..io.dataset import Dataset
-from ..io.load import Data, Marker, load_data
+from ..io.load import Data, load_data
+from ..io.reading import Marker
 from ..io.sparse_text import write_labels, write_rows
 from ..io.streams import line_blocks
 

@@ -15,7 +15,8 @@ from ..core.errors import InputError
 from ..core.files import PathLike
 from ..core.imports import slow_import
 from ..io.dataset import Dataset
-from ..io.load import Data, Marker, load_data
+from ..io.load import Data, load_data
+from ..io.reading import Marker
 from ..io.writers import write_csv
 from ..runtime.executors import make_executor
 from ..search.run_folder import choose_folder, claimed

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..auto.fitting import fit_auto
+from ..auto.fitting import select_model
+from ..auto.pool import Pool
 from ..core.errors import InputError
+from ..core.labels import Labels
 from ..core.problem import LinearModel
+from ..core.schema import Inputs
 from ..estimators.named import ESTIMATORS
 from ..io.dataset import Dataset
 from ..model.model import Model
@@ -127,8 +130,8 @@ def rules_trial(
             method = rule if len(solvers) == 1 else f"{solver.name} {rule}"
             rows.append(row | {"method": method, "seconds": time.perf_counter() - started})
     if AUTO in rules:
-        started = time.perf_counter()
-        fit = fit_auto(problem.X, np.where(problem.y == 0, -1, problem.y > 0), np.array([-1, 1]), seed=seed)
+        started, labels = time.perf_counter(), Labels.of(problem.y, problem.y == 0)
+        fit = select_model(Pool(Inputs(numbers=problem.X), keep=problem.labelled, seed=seed), labels)
         row = {"method": AUTO, "seconds": time.perf_counter() - started}
         if fit.accuracy:
             row |= {"tuning": fit.accuracy.value, "low": fit.accuracy.low, "high": fit.accuracy.high}

@@ -5,6 +5,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
 from functools import partial
 from importlib.util import find_spec
 from numbers import Integral
@@ -86,3 +87,11 @@ def make_executor(jobs: int | None, scheduler: str | None = None, client: Any = 
         raise InputError("scheduler takes an address, and client a dask.distributed.Client")
     cluster: Executor = slow_import(f"{__package__}.cluster").ClusterExecutor(scheduler, client)
     return cluster
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """Where a search runs, and whether it shows progress."""
+
+    executor: Executor = field(default_factory=lambda: LocalExecutor(1))
+    quiet: bool = True

@@ -5,19 +5,24 @@ import numpy as np
 from ..core.matrices import Array
 from .candidates import SUPERVISED, Candidates, Choice, RuleOptions, without_folds
 
-SHARPNESS = 2.5
-TINY_SPREAD = 1e-12
+_SHARPNESS = 2.5  # from a score of unit spread to log-odds, as measured on the suite
+_TINY_SPREAD = 1e-12  # below it a model is constant, and is left as it is
 _NEGLIGIBLE = 1e-4  # of the greatest weight
 
 
-def row_losses(scaled_scores: Array, labels: Array) -> Array:
-    losses: Array = np.logaddexp(0, -SHARPNESS * labels * scaled_scores)
-    return losses
+def unit_spread(scores: Array, spreads: Array) -> Array:
+    """Scores divided by their model's standard deviation on U."""
+    scaled: Array = scores / np.where(spreads > _TINY_SPREAD, spreads, 1)
+    return scaled
 
 
-def weights_from(total_losses: Array, priors: Array | float = 1) -> Array:
-    """∝ prior × exp(−loss/2)."""
-    weights: Array = priors * np.exp(-(total_losses - total_losses.min()) / 2)
+def blend_weights(scores: Array, labels: Array, row_weights: Array, priors: Array | float = 1) -> Array:
+    """A weight for each candidate, ∝ prior × exp(−loss/2).
+
+    ``scores`` is candidates × labelled rows, out of fold and at unit spread.
+    """
+    losses = np.logaddexp(0, -_SHARPNESS * labels * scores) @ row_weights
+    weights: Array = priors * np.exp(-(losses - losses.min()) / 2)
     weights[weights < _NEGLIGIBLE * weights.max()] = 0
     weights /= weights.sum()
     return weights
@@ -28,16 +33,13 @@ def choose(candidates: Candidates, options: RuleOptions) -> Choice:
     if folded is None:
         return without_folds()
     numbers = candidates.validated(with_supervised=True)
-    losses = row_losses(folded.scores[numbers] / np.maximum(folded.spreads[numbers], TINY_SPREAD), labels)
+    scores = unit_spread(folded.scores[numbers], folded.spreads[numbers])
     row_weights = options.share.class_weights(labels) if options.share else np.ones(len(labels))
-    pairs = zip(numbers.tolist(), weights_from(losses @ row_weights).tolist(), strict=True)
+    pairs = zip(numbers.tolist(), blend_weights(scores, labels, row_weights).tolist(), strict=True)
     weights = {number: weight for number, weight in pairs if weight}
     spreads = {**candidates.table["sd_U"].to_dict(), SUPERVISED: candidates.supervised_spread()}
     return Choice(
-        {
-            number: weight / (spreads[number] if spreads[number] > TINY_SPREAD else 1)
-            for number, weight in weights.items()
-        },
+        {number: float(unit_spread(np.array(weight), spreads[number])) for number, weight in weights.items()},
         f"an average of {len(weights)} models weighted by their loss in {folded.folds} folds; "
         f"the supervised model has {weights.get(SUPERVISED, 0):.0%} of the weight",
         [],
