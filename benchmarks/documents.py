@@ -11,8 +11,9 @@ from scipy.stats import ttest_rel
 
 import tsvm_harness as th
 from tsvm_harness.experiments.splits import draw_split
+from tsvm_harness.io.reading import Reading
 from tsvm_harness.io.sparse_text import write_rows
-from tsvm_harness.io.tables.table import Reading, open_table
+from tsvm_harness.io.tables.table import open_table
 
 
 def table_of(name):

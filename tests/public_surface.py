@@ -26,7 +26,7 @@ def shown(parameter):
 def callables():
     for name in th.__all__:
         item = getattr(th, name)
-        if inspect.isclass(item) and issubclass(item, BaseException) and "__init__" not in vars(item):
+        if inspect.isclass(item) and issubclass(item, BaseException | dict) and "__init__" not in vars(item):
             yield name, {}
             continue
         yield name, arguments(item)

@@ -100,7 +100,7 @@ def test_numeric_columns_are_found_again_by_name():
     th.predict(result.model, "new.xlsx", out="out.csv")
     assert pd.read_csv("out.csv")["label"].tolist() == y.tolist()
     assert result.model.predict(table[["noise", "mass"]].rename(columns=str.upper)).tolist() == y.tolist()
-    with pytest.raises(th.InputError, match="takes the columns"):
+    with pytest.raises(th.InputError, match="'mass', 'noise'"):
         result.model.predict(table.rename(columns={"mass": "weight"}))
     with pytest.raises(th.InputError, match="'mass', 'noise'"):
         th.predict(result.model, TICKETS, out="out.csv")
@@ -205,6 +205,17 @@ def test_foreign_newer_and_inconsistent_models_are_refused(model):
             th.load_model(name)
 
 
+def test_a_dataframe_goes_wherever_a_table_does(model):
+    frame = pd.read_csv(TICKETS).set_index("id")
+    np.testing.assert_array_equal(th.fit(frame).model.weights, th.load_model(model).weights)
+    th.predict(model, TICKETS, out="out.csv")
+    table = th.predict(model, frame).table
+    pd.testing.assert_frame_equal(table, pd.read_csv("out.csv").set_axis(frame.index), check_dtype=False)
+    pd.testing.assert_frame_equal(th.suggest(model, frame, n=3), th.suggest(model, TICKETS, n=3))
+    renamed = frame.reset_index()[["id", "text"]].rename(columns={"text": "Body"})
+    assert th.load_model(model).predict(renamed).tolist() == table["label"].tolist()
+
+
 def test_a_model_of_a_file_without_a_header_finds_the_text_elsewhere():
     tickets = pd.read_csv(TICKETS)
     tickets[["text", "label"]].to_csv("train.csv", header=False, index=False)
@@ -212,6 +223,6 @@ def test_a_model_of_a_file_without_a_header_finds_the_text_elsewhere():
     tickets[["id", "text"]].to_csv("new.csv", header=["id", "Body"], index=False)
     th.predict(model, "new.csv", out="out.csv")
     assert pd.read_csv("out.csv")["label"].tolist() == model.predict(tickets["text"]).tolist()
-    for wrong in (tickets[["id"]], {"text": ["a"]}, "one text", None):
+    for wrong in ({"text": ["a"]}, "one text", None):
         with pytest.raises(th.InputError, match="this model takes"):
             model.predict(wrong)

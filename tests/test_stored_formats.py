@@ -12,7 +12,7 @@ from public_surface import surface
 from support import ROOT
 
 import tsvm_harness as th
-from tsvm_harness.model import model
+from tsvm_harness.model import file as model
 from tsvm_harness.search import run_folder
 from tsvm_harness.solvers.svmlin import MultiSwitch
 

@@ -15,10 +15,11 @@ from hypothesis import strategies as st
 from support import shared
 
 from tsvm_harness import InputError
+from tsvm_harness.io.reading import Reading
 from tsvm_harness.io.tables import encoding, workbook
 from tsvm_harness.io.tables.labels import read_labels
 from tsvm_harness.io.tables.numbers import NumberReader
-from tsvm_harness.io.tables.table import Reading, open_table
+from tsvm_harness.io.tables.table import open_table
 from tsvm_harness.io.training import read_training
 from tsvm_harness.io.writers import inert_cell
 

@@ -1,46 +1,62 @@
 """``fit``: a partly labelled file to the best model that we can make."""
 
 from contextlib import closing
-from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ..auto.fitting import fit_auto
+from ..auto.fitting import select_model
+from ..auto.pool import Pool
 from ..core.checks import valid_seed
 from ..core.files import PathLike
 from ..features.transforms import Terms
 from ..features.words import NUMBER_MARK, STEM_MARK, terms_of
-from ..io.load import Marker
-from ..io.tables.columns import Column, ColumnChoice
-from ..io.tables.table import Reading
+from ..io.reading import ColumnChoice, ColumnName, Marker, Reading, Source
 from ..io.training import read_training
 from ..io.writers import refuse_overwriting
 from ..model.model import Model
-from ..report.fit_report import write_fit_report
+from ..report.display import Section, Summarised
+from ..report.fit_report import fit_sections, write_fit_report
 from ..runtime.engine import engine_name
-from ..runtime.executors import make_executor
+from ..runtime.executors import Runtime, make_executor
 from ..selection.class_share import Shares
 
 _STRONGEST = 12
 
 
-@dataclass(frozen=True, eq=False)
-class FitResult:
-    """``summary`` is what ``harness fit --json`` prints."""
+@dataclass(frozen=True, eq=False, repr=False)
+class FitResult(Summarised):
+    """The result of :func:`fit`.
+
+    Attributes
+    ----------
+    model : Model
+        The model to save and apply.
+    summary : dict
+        What ``harness fit --json`` prints.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> sorted(th.fit("examples/tickets.csv", quiet=True).summary["accuracy"])
+    ['high', 'low', 'value']
+    """
 
     model: Model
-    summary: dict[str, Any] = field(repr=False)
+    summary: dict[str, Any]
+
+    def _sections(self) -> list[Section | str]:
+        return fit_sections(self.summary)
 
 
 def fit(
-    file: PathLike,
+    file: Source,
     *,
     labels: PathLike | None = None,
     text: ColumnChoice = None,
     numeric: ColumnChoice = None,
-    label: Column | None = None,
+    label: ColumnName | None = None,
     unlabeled: Marker = "auto",
     share: Shares = None,
     encoding: str | None = None,
@@ -55,36 +71,90 @@ def fit(
     out: PathLike | None = None,
     report: PathLike | None = None,
 ) -> FitResult:
-    """The arguments are the flags of ``harness fit``. A column is a name, or a position counted from 1."""
+    """Make the best model that we can from a partly labelled table or sparse file.
+
+    Parameters
+    ----------
+    file : path or DataFrame
+        The rows. An empty label means unlabelled.
+    labels : path, optional
+        The labels of a SvmLin examples file.
+    text : str, int or list of them, optional
+        The text column: a name, or a position counted from 1. Several are joined. Found from the table by default.
+    numeric : str, int or list of them, optional
+        Numeric columns to learn from. The default in a table without text.
+    label : str or int, optional
+        The label column. Found from the table by default.
+    unlabeled : str, number or None, default="auto"
+        A label that means unlabelled, such as ``"NA"``; None if there is no such label.
+    share : float or dict, optional
+        Each class's known share of the unlabelled rows; for two classes, that of the one that sorts last.
+    encoding : str, optional
+        The file's encoding. Found from the file by default.
+    sheet : str, optional
+        The sheet of a workbook.
+    header : bool, optional
+        Whether the table has a row of names. Found from the table by default.
+    decimal : {".", ","}, optional
+        The decimal mark, where the numbers do not show it.
+    seed : int, default=0
+        One seed gives one result, for any number of jobs.
+    jobs : int, optional
+        Parallel jobs. The default is all cores.
+    scheduler : str, optional
+        The address of a Dask scheduler to run on.
+    client : dask.distributed.Client, optional
+        A cluster to run on, in place of ``scheduler``.
+    quiet : bool, default=False
+        Show no progress.
+    out : path, optional
+        Save the model here.
+    report : path, optional
+        Write the results here as an HTML page.
+
+    Returns
+    -------
+    FitResult
+        The model, and a summary with its estimated accuracy.
+
+    Examples
+    --------
+    >>> import pandas as pd, tsvm_harness as th
+    >>> result = th.fit(pd.read_csv("examples/tickets.csv"), text="text", label="label", quiet=True)
+    >>> result.model.predict(["My parcel is late"]).tolist()
+    ['delivery']
+    """
     refuse_overwriting(out, file, labels)
     refuse_overwriting(report, file, labels, out)
     seed, executor = valid_seed(seed), make_executor(jobs, scheduler, client)
+    reading = Reading(
+        text=text,
+        numeric=numeric,
+        label=label,
+        labels=labels,
+        unlabeled=unlabeled,
+        encoding=encoding,
+        sheet=sheet,
+        header=header,
+        decimal=decimal,
+    )
     with closing(executor):
         program = executor.ask(engine_name)
-        data = read_training(file, labels, text, numeric, label, unlabeled, Reading(encoding, sheet, header, decimal))
-        auto = fit_auto(
-            data.X,
-            data.codes,
-            data.classes,
-            share=share,
-            scaling=data.scaling,
-            seed=seed,
-            executor=executor,
-            quiet=quiet,
-        )
+        data = read_training(file, reading)
+        pool = Pool(data.inputs, keep=data.labels.labelled, seed=seed, standardise=data.schema is not None)
+        auto = select_model(pool, data.labels, share=share, runtime=Runtime(executor, quiet))
 
-    names = list(map(str, data.classes))
-    counts = np.bincount(data.codes[data.codes >= 0])
+    names, counts = list(map(str, data.labels.classes)), data.labels.counts
     notes = list(auto.notes)
     if auto.accuracy and auto.accuracy.value < counts.max() / counts.sum() + 0.001:
         notes.append("The estimate is no better than always guessing the largest class; check the columns and labels.")
     origin = {
-        "data": Path(file).name,
-        "rows": len(data.codes),
+        "data": data.name,
+        "rows": len(data.labels),
         "labelled": int(counts.sum()),
-        "unlabelled": int(np.sum(data.codes < 0)),
+        "unlabelled": len(data.labels.unlabelled),
         "classes": dict(zip(names, counts.tolist(), strict=True)),
-        "columns": data.took,
+        "columns": data.roles,
         "program": program,
         "seed": seed,
         "supervised": auto.supervised,
@@ -94,8 +164,7 @@ def fit(
         "shares": {name: each.summary() for name, each in zip(names[-len(auto.shares) :], auto.shares, strict=False)},
         "notes": notes,
     }
-    transforms = data.reading + auto.model.transforms
-    model = replace(auto.model, transforms=transforms, index_base=data.index_base, layout=data.layout, origin=origin)
+    model = replace(auto.model, index_base=data.index_base, schema=data.schema, origin=origin)
     summary = origin | {
         "strongest": strongest_features(model),
         "model": out and str(out),
@@ -118,8 +187,8 @@ def strongest_features(model: Model) -> dict[str, list[str]]:
         names = [terms.terms[k] for k in own]
         parts = terms.counted([[term for term in terms_of(name) if not term.endswith(NUMBER_MARK)] for name in names])
         weights = (parts @ weights.T).T * np.exp(-model.transforms[1].arrays()["idf"][own] / 4)
-    elif model.layout:
-        names = model.layout["names"] or [f"column {position + 1}" for position in model.layout["positions"]]
+    elif model.schema:
+        names = [column.title for column in model.schema.numbers]
     return {
         str(name): [str(names[k]) for k in np.argsort(-row, kind="stable")[:_STRONGEST] if row[k] > 0]
         for name, row in zip(model.classes, weights, strict=True)

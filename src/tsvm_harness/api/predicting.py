@@ -1,42 +1,57 @@
 """``predict``: one row of output for each row of input."""
 
-import csv
-import io
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..core.checks import name_key
 from ..core.errors import InputError
-from ..core.files import PathLike, atomic_write
-from ..core.matrices import Array, Sparse
-from ..core.notices import notice, progress
-from ..io.blocks import open_stream
-from ..io.tables.columns import ColumnChoice
-from ..io.tables.table import Reading
-from ..io.training import wanted_names
-from ..io.writers import inert_cell, refuse_overwriting
-from ..model.model import Model, load_model, winning_classes
+from ..core.files import PathLike
+from ..core.notices import notice, option, progress
+from ..io.reading import ColumnChoice, Reading, Source
+from ..io.writers import refuse_overwriting, table_writer
+from ..model.model import Model, features_for
+from ..report.display import Section, Summarised
+from .applying import as_model, stream_for, verdicts
 
 COLUMNS = ("label", "score", "probability")
+_DECIMALS = 6  # single precision holds no more
 
 
-def verdicts(model: Model, features: Sparse) -> tuple[Array, Array, Array]:
-    """Each row's class number, its score, and its probability: NaN without a calibration.
+class Predictions(Summarised, dict[str, Any]):
+    """The result of :func:`predict`: a dict of what ``harness predict --json`` prints, with the rows.
 
-    With two classes the score is positive for the second; with more it is the winner's.
+    Its keys are ``data``, ``rows``, ``classes`` (the rows predicted as each class) and ``out``.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame or None
+        The predictions, unless they went to ``out``. For a DataFrame they have its index.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> result = th.predict("tickets.tsvm", "examples/tickets.csv", quiet=True)
+    >>> result["rows"], list(result.table)
+    (96, ['label', 'score', 'probability'])
     """
-    scores = model.scores_of(features)
-    chances = np.full(len(scores), np.nan) if model.calibration is None else model.probabilities_of(scores).max(axis=1)
-    return winning_classes(scores), scores if scores.ndim == 1 else scores.max(axis=1), chances
+
+    table: pd.DataFrame | None = None
+
+    def _sections(self) -> list[Section | str]:
+        counts = [(name, f"{count:,}") for name, count in self["classes"].items()]
+        place = "are in .table" if self["out"] is None else f"went to {self['out']}"
+        return [Section([("Class", "Rows"), *counts]), f"{self['rows']:,} rows {place}"]
 
 
 def predict(
     model: Model | PathLike,
-    file: PathLike,
+    file: Source,
     *,
-    out: PathLike,
+    out: PathLike | None = None,
     keep: bool = False,
     labels: PathLike | None = None,
     text: ColumnChoice = None,
@@ -46,41 +61,75 @@ def predict(
     header: bool | None = None,
     decimal: str | None = None,
     quiet: bool = False,
-) -> dict[str, Any]:
-    """Writes ``label``, ``score`` and ``probability``, with ``keep`` the input's columns too; returns the counts."""
+) -> Predictions:
+    """Give a label, a score and a probability for each row of a table or a sparse file.
+
+    Parameters
+    ----------
+    model : Model or path
+        From :func:`fit` or :func:`grid_search`.
+    file : path or DataFrame
+        The rows. The model's columns are found by name.
+    out : path, optional
+        Where the predictions go, block by block, so that memory stays flat. Without it they are returned.
+    keep : bool, default=False
+        Add each row's number and the input's own columns.
+    labels : path, optional
+        The labels of a SvmLin examples file.
+    text, numeric : str, int or list of them, optional
+        The columns to read, where they have other names than in training.
+    encoding, sheet, header, decimal : optional
+        How the file is read, as for :func:`fit`.
+    quiet : bool, default=False
+        Show no progress.
+
+    Returns
+    -------
+    Predictions
+        The count of each class and, without ``out``, the rows in ``.table``.
+
+    Examples
+    --------
+    >>> import pandas as pd, tsvm_harness as th
+    >>> new = pd.DataFrame({"text": ["My parcel is late", "Please refund the fee"]})
+    >>> th.predict("tickets.tsvm", new, quiet=True).table["label"].tolist()
+    ['delivery', 'billing']
+    """
     refuse_overwriting(out, model, file, labels)
-    model = model if isinstance(model, Model) else load_model(model)
-    reading, columns = Reading(encoding, sheet, header, decimal), numeric if text is None else text
-    stream = open_stream(model, file, columns, reading, labels=labels, wanted=wanted_names(columns))
+    model = as_model(model)
+    reading = Reading(
+        text=text, numeric=numeric, labels=labels, encoding=encoding, sheet=sheet, header=header, decimal=decimal
+    )
+    stream = stream_for(model, file, reading)
     if keep and not stream.names:
-        raise InputError(f"{file}: --keep copies a table's columns, and this file holds sparse rows")
-    names = [inert_cell(str(name)) for name in model.classes]
-    counts, blank = np.zeros(len(names), int), 0
-    with atomic_write(out) as target, progress("rows", None, quiet=quiet) as advance:
-        target.write(_csv([[*COLUMNS, *(["row", *_kept_names(stream.names)] if keep else ())]]))
+        raise InputError(f"{stream.name}: {option('keep')} copies a table's columns, and this file holds sparse rows")
+    names = [*COLUMNS, *(["row", *_kept_names(stream.names)] if keep else ())]
+    counts, blank, parts = np.zeros(len(model.classes), int), 0, list[pd.DataFrame]()
+    with (
+        nullcontext(parts.append) if out is None else table_writer(out) as write,
+        progress("rows", None, quiet=quiet) as advance,
+    ):
         for block in stream.blocks:
-            winners, scores, chances = verdicts(model, block.features)
-            rows = [
-                [names[winner], f"{score:.6g}", "" if np.isnan(chance) else f"{chance:.6g}"]
-                for winner, score, chance in zip(winners.tolist(), scores.tolist(), chances.tolist(), strict=True)
-            ]
-            if keep:
-                kept = zip(rows, block.numbers, block.cells, strict=True)
-                rows = [[*row, str(number), *map(inert_cell, cells)] for row, number, cells in kept]
-            target.write(_csv(rows))
-            counts += np.bincount(winners, minlength=len(names))
-            blank += int(np.sum(np.diff(block.features.indptr) == 0))
+            features = features_for(model, block.inputs)
+            own = verdicts(model, features)
+            rows = pd.DataFrame({"label": model.classes.take(own.winners)})
+            rows = rows.assign(score=own.scores.round(_DECIMALS), probability=own.probabilities.round(_DECIMALS))
+            if keep and block.cells is not None:
+                rows = pd.concat([rows.assign(row=block.row_numbers), block.cells.reset_index(drop=True)], axis=1)
+            write(rows.set_axis(names, axis=1))
+            counts += np.bincount(own.winners, minlength=len(counts))
+            blank += int(np.sum(features.lengths() == 0))
             advance(len(rows))
+        if not counts.any():
+            write(pd.DataFrame(columns=names))
     if blank:
-        notice(f"{file}: rows that hold nothing the model knows, and so get its default label: {blank:,}")
+        notice(f"{stream.name}: rows that hold nothing the model knows, and so get its default label: {blank:,}")
     by_class = dict(zip(map(str, model.classes), counts.tolist(), strict=True))
-    return {"data": str(file), "rows": int(counts.sum()), "classes": by_class, "out": str(out)}
-
-
-def _csv(rows: list[list[str]]) -> bytes:
-    buffer = io.StringIO()
-    csv.writer(buffer).writerows(rows)
-    return buffer.getvalue().encode(errors="replace")
+    result = Predictions(data=stream.name, rows=int(counts.sum()), classes=by_class, out=out and str(out))
+    if out is None:
+        table = pd.concat(parts, ignore_index=True)
+        result.table = table.set_axis(file.index) if isinstance(file, pd.DataFrame) else table
+    return result
 
 
 def _kept_names(names: Sequence[str]) -> list[str]:
@@ -90,5 +139,5 @@ def _kept_names(names: Sequence[str]) -> list[str]:
         if name_key(name) in (*COLUMNS, "row"):
             while name_key(name) in taken:
                 name = f"input_{name}"
-        kept.append(inert_cell(name))
+        kept.append(name)
     return kept

@@ -2,36 +2,33 @@
 
 import numpy as np
 import pandas as pd
-import scipy.sparse as sp
 
 from ..core.checks import whole_number
+from ..core.features import Features
 from ..core.files import PathLike
-from ..core.matrices import Array, Sparse
-from ..core.notices import notice, progress
-from ..io.blocks import joined_text, open_stream
-from ..io.tables.columns import Column, ColumnChoice
-from ..io.tables.table import Reading
-from ..io.training import wanted_names
+from ..core.matrices import Array
+from ..core.notices import notice, option, progress
+from ..io.reading import ColumnChoice, ColumnName, Reading, Source
 from ..io.writers import refuse_overwriting, write_csv
-from ..model.model import Model, load_model
-from .predicting import verdicts
+from ..model.model import Model, features_for
+from .applying import as_model, stream_for, verdicts
 
 MAX_SUGGESTIONS = 1000
 _LARGEST_POOL = 4000  # the pool is the more doubtful half of the unlabelled rows, up to this
 _LONGEST_TEXT = 2000
 
 
-def doubts(model: Model, features: Sparse) -> Array:
+def doubts(model: Model, features: Features) -> Array:
     """Greater for rows nearer a boundary."""
     scores = model.scores_of(features)
     gaps: Array = np.abs(scores) if scores.ndim == 1 else np.ptp(np.sort(scores, axis=1)[:, -2:], axis=1)
     return -gaps
 
 
-def representatives(pool: Sparse, count: int) -> list[int]:
+def representatives(pool: Features, count: int) -> list[int]:
     """Greedily, the rows that bring the rest of the pool closest to a chosen one. Near copies add little."""
-    lengths = np.maximum(np.sqrt((pool * pool).sum(axis=1)), 1e-12)
-    cosines = (pool @ pool.T).toarray() / lengths / lengths[:, np.newaxis]
+    unit = pool.unit_rows()
+    cosines = unit.inner_products(unit)
     closest, chosen = np.zeros(len(cosines), cosines.dtype), list[int]()
     for _ in range(min(count, len(cosines))):
         gains = np.maximum(cosines - closest, 0).sum(axis=1)
@@ -43,13 +40,13 @@ def representatives(pool: Sparse, count: int) -> list[int]:
 
 def suggest(
     model: Model | PathLike,
-    file: PathLike,
+    file: Source,
     *,
     n: int = 20,
     labels: PathLike | None = None,
     text: ColumnChoice = None,
     numeric: ColumnChoice = None,
-    label: Column | None = None,
+    label: ColumnName | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     header: bool | None = None,
@@ -57,40 +54,75 @@ def suggest(
     quiet: bool = False,
     out: PathLike | None = None,
 ) -> pd.DataFrame:
-    """Rows that the model doubts, and that stand for many others that it doubts, the most useful first.
+    """List the unlabelled rows that the model doubts, and that stand for many others, the most useful first.
 
-    ``row`` is the number that a spreadsheet shows, and ``index`` the position among the data rows, from 0.
+    Parameters
+    ----------
+    model : Model or path
+        From :func:`fit` or :func:`grid_search`.
+    file : path or DataFrame
+        The rows to choose from. Those with a label are passed over.
+    n : int, default=20
+        How many rows, up to 1,000.
+    labels, text, numeric, label, encoding, sheet, header, decimal : optional
+        How the file is read, as for :func:`fit`.
+    quiet : bool, default=False
+        Show no progress.
+    out : path, optional
+        Also write the rows here.
+
+    Returns
+    -------
+    pandas.DataFrame
+        ``row`` is the number that a spreadsheet shows, and ``index`` the position among the data rows, from 0.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> len(th.suggest("tickets.tsvm", "examples/tickets.csv", n=5, quiet=True))
+    5
     """
     whole_number("n", n, 1, MAX_SUGGESTIONS)
     refuse_overwriting(out, model, file, labels)
-    model = model if isinstance(model, Model) else load_model(model)
-    reading, columns = Reading(encoding, sheet, header, decimal), numeric if text is None else text
-    stream = open_stream(model, file, columns, reading, label, labels, wanted_names(columns, label))
+    model = as_model(model)
+    reading = Reading(
+        text=text,
+        numeric=numeric,
+        label=label,
+        labels=labels,
+        encoding=encoding,
+        sheet=sheet,
+        header=header,
+        decimal=decimal,
+    )
+    stream = stream_for(model, file, reading)
     if not stream.has_labels:
-        notice(f"{file}: found no label column, so every row counts as unlabelled; name one with --label")
-    pool, features = pd.DataFrame({"row": [], "index": [], "text": []}), sp.csr_array((0, model.weights.shape[1]))
+        notice(
+            f"{stream.name}: found no label column, so every row counts as unlabelled; name one with {option('label')}"
+        )
+    pool, held = pd.DataFrame({"row": [], "index": [], "text": []}), list[Features]()
     done = usable = 0
     with progress("rows", None, quiet=quiet) as advance:
         for block in stream.blocks:
-            wanted = np.flatnonzero(block.unlabelled & (np.diff(block.features.indptr) > 0))
-            texts = [
-                joined_text(block.cells[k], stream.positions)[:_LONGEST_TEXT] if block.cells else ""
-                for k in wanted.tolist()
-            ]
+            own, all_texts = features_for(model, block.inputs), block.inputs.texts
+            wanted = np.flatnonzero((block.labels == "") & (own.lengths() > 0))
+            texts = [all_texts[k][:_LONGEST_TEXT] if all_texts else "" for k in wanted.tolist()]
             pool = pd.concat(
-                [pool, pd.DataFrame({"row": block.numbers[wanted], "index": done + wanted, "text": texts})]
+                [pool, pd.DataFrame({"row": block.row_numbers[wanted], "index": done + wanted, "text": texts})]
             )
-            features = sp.vstack([features, block.features[wanted]], format="csr")
+            features = Features.stacked([*held, own[wanted]])
             kept = np.argsort(-doubts(model, features), kind="stable")[:_LARGEST_POOL]
-            pool, features, done = pool.iloc[kept], features[kept], done + len(block.numbers)
-            usable += len(wanted)
-            advance(len(block.numbers))
+            pool, held, done, usable = pool.iloc[kept], [features[kept]], done + len(own), usable + len(wanted)
+            advance(len(own))
     if len(pool) < n:
-        notice(f"{file}: unlabelled rows that hold something the model knows: only {len(pool)}")
+        notice(f"{stream.name}: unlabelled rows that hold something the model knows: only {len(pool)}")
+    features = held[0] if held else Features.of(np.zeros((0, model.weights.shape[1])))
     chosen = np.array(representatives(features[: max(n, usable // 2)], n), int)
-    winners, scores, chances = verdicts(model, features[chosen])
+    verdict = verdicts(model, features[chosen])
     table = pool.iloc[chosen].astype({"row": int, "index": int}).reset_index(drop=True)
-    table = table.assign(predicted=model.classes.take(winners), score=scores, probability=chances)
+    table = table.assign(
+        predicted=model.classes.take(verdict.winners), score=verdict.scores, probability=verdict.probabilities
+    )
     table = table[["row", "index", "predicted", "score", "probability", *(["text"] if stream.names else [])]]
     if out is not None:
         write_csv(out, table)

@@ -51,10 +51,8 @@ def fit(
     """Make the best model that we can from a partly labelled file."""
     from ..api import fitting
     from ..core.notices import warn
-    from ..report.fit_report import class_rows, fit_accuracies, fit_facts
-    from ..report.wording import aligned
 
-    summary = fitting.fit(
+    result = fitting.fit(
         file,
         labels=labels,
         text=text,
@@ -72,18 +70,10 @@ def fit(
         quiet=quiet,
         out=out,
         report=report,
-    ).summary
-    for note in summary["notes"]:
-        warn(note)
-    accuracies = fit_accuracies(summary)
-    show(
-        json,
-        summary,
-        aligned(fit_facts(summary), left=2),
-        aligned([("Estimated accuracy", "", "90 % interval"), *accuracies]) if accuracies else "",
-        aligned(class_rows(summary), left=3),
-        aligned([("Model", out), *([("Report", report)] if report else [])], left=2),
     )
+    for note in result.summary["notes"]:
+        warn(note)
+    show(json, result.summary, repr(result))
 
 
 def predict(
@@ -105,14 +95,12 @@ def predict(
 ) -> None:
     """Write a label, a score and a probability for each row of a file."""
     from ..api import predicting
-    from ..report.wording import aligned
 
     reading: dict[str, Any] = {"encoding": encoding, "sheet": sheet, "header": header, "decimal": decimal}
     summary = predicting.predict(
         model, file, out=out, keep=keep, labels=labels, text=text, numeric=numeric, quiet=quiet, **reading
     )
-    counts: list[tuple[str, ...]] = [(name, f"{count:,}") for name, count in summary["classes"].items()]
-    show(json, summary, aligned([("Class", "Rows"), *counts]), f"Wrote {summary['rows']:,} rows to {out}")
+    show(json, summary, repr(summary))
 
 
 def suggest(

@@ -5,6 +5,8 @@ import sys
 import warnings
 from typing import Any
 
+from ..core.notices import speak_in_flags
+
 
 class _ToStderr(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
@@ -13,6 +15,7 @@ class _ToStderr(logging.Handler):
 
 
 def route_messages() -> None:
+    speak_in_flags()
     logging.getLogger("tsvm_harness").addHandler(_ToStderr())
     warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
     if hasattr(sys.stdout, "reconfigure"):

@@ -12,13 +12,13 @@ from ..core.labels import find_unlabelled
 from ..core.matrices import as_matrix, with_width
 from ..core.notices import notice
 from .dataset import Dataset
+from .reading import Marker
 from .real_sim import UnavailableError, load_real_sim
 from .sparse_text import layout_of, mark_file_labels, read_pair, read_rows, rebased
 from .streams import has_table_name, plain_name
 from .synthetic import generate
 
 Data: TypeAlias = Dataset | PathLike | tuple[Any, Any] | None
-Marker: TypeAlias = str | float | None
 
 
 def load_data(data: Data = None, *, labels: PathLike | None = None, unlabeled: Marker = "auto") -> Dataset:

@@ -1,13 +1,15 @@
 """Tables that are safe to open in a spreadsheet."""
 
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ..core.errors import InputError
-from ..core.files import PathLike, write_text
+from ..core.files import PathLike, atomic_write, write_text
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 
@@ -35,3 +37,17 @@ def write_csv(path: PathLike, table: pd.DataFrame) -> None:
     text_columns = table.select_dtypes(exclude=["number", "bool"]).columns
     safe = table.assign(**{name: table[name].map(inert_cell) for name in text_columns})
     write_text(path, safe.to_csv(index=False))
+
+
+@contextmanager
+def table_writer(path: PathLike) -> Iterator[Callable[[pd.DataFrame], None]]:
+    """Yields a function that appends a block of rows. The file appears whole, or not at all."""
+    with atomic_write(path) as file:
+
+        def append(block: pd.DataFrame) -> None:
+            safe = block.map(inert_cell).rename(columns=inert_cell)
+            file.write(
+                safe.to_csv(index=False, header=file.tell() == 0, lineterminator="\r\n").encode(errors="replace")
+            )
+
+        yield append

@@ -1,51 +1,59 @@
-"""The model that users save and apply, and its file."""
+"""The model that users save and apply."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import InitVar, dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 
-from ..core.checks import name_key
 from ..core.errors import HarnessError, InputError
-from ..core.files import PathLike, harness_version, parse_versioned, to_json
+from ..core.features import Features
+from ..core.files import PathLike
 from ..core.matrices import Array, Sparse, as_matrix, with_width
 from ..core.notices import notice
 from ..core.problem import LinearModel
-from ..features.transforms import TRANSFORMS, Transform
-from .archive import read_arrays, write_arrays
-
-FORMAT_VERSION = 1
-_LAYOUT_KEYS = {"kind", "names", "positions", "width", "label_name", "label_position", "marker"}
-
-
-def class_scores(X: Sparse, weights: Array, intercepts: Array) -> Array:
-    """One score a row where one row of weights serves two classes, and otherwise one for each class."""
-    scores: Array = X @ weights.T + intercepts
-    return scores[:, 0] if len(weights) == 1 else scores
-
-
-def winning_classes(scores: Array) -> Array:
-    """Positions in ``classes``, from one score a row (two classes) or one for each class."""
-    winners: Array = (scores > 0).astype(np.intp) if scores.ndim == 1 else scores.argmax(axis=1)
-    return winners
-
-
-def probabilities(scores: Array, slope: float) -> Array:
-    logits = slope * (np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores)
-    odds: Array = np.exp(logits - logits.max(axis=1, keepdims=True))
-    odds /= odds.sum(axis=1, keepdims=True)
-    return odds
+from ..core.schema import Inputs, Schema
+from ..features.transforms import Terms, Transform
+from ..io.blocks import frame_inputs
+from .file import read_model, schema_from_layout, write_model
+from .scores import class_scores, probabilities, winning_classes
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     """Optional transforms, then a linear classifier.
 
-    ``weights`` is classes × features. Two classes have one row, which speaks for ``classes[1]``.
-    ``calibration`` turns scores into log-odds; without it there are no probabilities.
-    ``index_base`` is the first feature index of the SVMlight-format file that the model was trained on, and
-    ``layout`` says which columns of a table it was trained on.
+    :func:`fit`, :func:`grid_search`, :class:`AutoS3VM` and :func:`load_model` give one.
+
+    Parameters
+    ----------
+    weights : ndarray of shape (n_classes, n_features)
+        Two classes have one row, which speaks for ``classes[1]``.
+    intercepts : ndarray of shape (n_classes,)
+        One for each row of ``weights``.
+    classes : ndarray of shape (n_classes,)
+        The labels that it predicts.
+    transforms : tuple, default=()
+        The steps from a user's rows to the features.
+    calibration : float, optional
+        The slope from scores to log-odds. Without it there are no probabilities.
+    index_base : int, default=1
+        The first feature index of the SVMlight-format file that it was trained on.
+    origin : dict, optional
+        How it was made: the data, the program and what was chosen.
+    layout : dict, optional
+        A schema in the form of model file 1, in place of ``schema``.
+    schema : Schema, optional
+        The columns of the table that it was trained on.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> model = th.load_model("tickets.tsvm")
+    >>> model.classes.tolist()
+    ['account', 'billing', 'delivery']
     """
 
     weights: Array = field(repr=False)
@@ -55,116 +63,250 @@ class Model:
     calibration: float | None = None
     index_base: int = 1
     origin: dict[str, Any] = field(default_factory=dict, repr=False)
-    layout: dict[str, Any] | None = field(default=None, repr=False)
+    layout: InitVar[Mapping[str, Any] | None] = None
+    schema: Schema | None = field(default=None, repr=False)
+
+    def __post_init__(self, layout: Mapping[str, Any] | None) -> None:
+        if layout is not None:
+            object.__setattr__(self, "schema", schema_from_layout(layout))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        layout = state.pop("layout", None)  # of an older pickle
+        vars(self).update(state)
+        self.__post_init__(layout)
 
     @classmethod
     def binary(cls, linear: LinearModel, classes: Array, **rest: Any) -> "Model":
+        """Make a model of two classes from one weight vector and its bias.
+
+        Parameters
+        ----------
+        linear : object with attributes ``w`` and ``b``
+            Its scores are positive for ``classes[1]``.
+        classes : ndarray of shape (2,)
+            The two labels.
+        **rest
+            Further arguments of :class:`Model`.
+
+        Returns
+        -------
+        Model
+
+        Examples
+        --------
+        >>> import types, numpy as np, tsvm_harness as th
+        >>> linear = types.SimpleNamespace(w=np.array([1.0, -1.0]), b=0.0)
+        >>> th.Model.binary(linear, np.array(["no", "yes"])).predict([[2, 1]]).tolist()
+        ['yes']
+        """
         return cls(linear.w[np.newaxis].astype(np.float32), np.array([linear.b]), classes, **rest)
 
-    def features(self, X: Any) -> Sparse:
-        """The rows as the weights see them."""
-        if hasattr(X, "columns") and self.layout:
-            X = _columns_of(X, self.layout)
-        elif sp.issparse(X) and not (self.layout and self.layout["kind"] == "text"):
-            X = self._with_own_width(X)  # before scaling, so that unknown features have no effect at all
-        for transform in self.transforms:
-            X = transform.apply(X)
-        return self._with_own_width(X)
-
-    def _with_own_width(self, X: Any) -> Sparse:
-        matrix, ignored = with_width(as_matrix(X), self.weights.shape[1])
-        if ignored:
-            notice(f"ignored {ignored:,} values in columns beyond the model's {self.weights.shape[1]:,}")
-        return matrix
-
-    def scores_of(self, features: Sparse) -> Array:
-        return class_scores(features, self.weights, self.intercepts)
-
-    def decision_function(self, X: Any) -> Array:
-        """X is a list of texts for a model of text, and otherwise a matrix; a DataFrame's columns are found by name."""
-        return self.scores_of(self.features(X))
-
     def predict(self, X: Any) -> Array:
+        """Predict each row's class.
+
+        Parameters
+        ----------
+        X : list of str, DataFrame, or matrix of shape (n_rows, n_features)
+            Texts for a model of text, and otherwise numbers. A DataFrame's columns are found as a file's are. A dense
+            matrix must have the model's width; a sparse one is padded, or cut with a notice.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Items of ``classes``.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> th.load_model("tickets.tsvm").predict(["My parcel is late"]).tolist()
+        ['delivery']
+        """
         return self.classes.take(winning_classes(self.decision_function(X)))
 
+    def decision_function(self, X: Any) -> Array:
+        """Score each row.
+
+        Parameters
+        ----------
+        X : list of str, DataFrame or matrix
+            As for :meth:`predict`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,) or (n_rows, n_classes)
+            For two classes one score a row, positive for ``classes[1]``; otherwise one for each class.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> th.load_model("tickets.tsvm").decision_function(["My parcel is late"]).shape
+        (1, 3)
+        """
+        return self.scores_of(self._features(X))
+
     def predict_proba(self, X: Any) -> Array:
+        """Give each row's probability of each class.
+
+        Parameters
+        ----------
+        X : list of str, DataFrame or matrix
+            As for :meth:`predict`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            In the order of ``classes``.
+
+        Raises
+        ------
+        HarnessError
+            If the model has no calibration, as that of a grid.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> int(th.load_model("tickets.tsvm").predict_proba(["My parcel is late"]).argmax())
+        2
+        """
         return self.probabilities_of(self.decision_function(X))
 
+    def features(self, X: Any) -> Sparse:
+        """Give the rows as the weights see them.
+
+        Parameters
+        ----------
+        X : list of str, DataFrame or matrix
+            As for :meth:`predict`.
+
+        Returns
+        -------
+        scipy.sparse.csr_array of shape (n_rows, n_features)
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> model = th.load_model("tickets.tsvm")
+        >>> model.features(["My parcel is late"]).shape[1] == model.weights.shape[1]
+        True
+        """
+        return self._features(X).as_sparse()
+
+    def scores_of(self, features: Features | Sparse) -> Array:
+        """Score rows that are already transformed.
+
+        Parameters
+        ----------
+        features : matrix of shape (n_rows, n_features)
+            From :meth:`features`.
+
+        Returns
+        -------
+        ndarray
+            As from :meth:`decision_function`.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> model = th.load_model("tickets.tsvm")
+        >>> model.scores_of(model.features(["My parcel is late"])).shape
+        (1, 3)
+        """
+        return class_scores(features, self.weights, self.intercepts)
+
     def probabilities_of(self, scores: Array) -> Array:
+        """Turn scores into probabilities.
+
+        Parameters
+        ----------
+        scores : ndarray
+            From :meth:`decision_function`.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+
+        Examples
+        --------
+        >>> import numpy as np, tsvm_harness as th
+        >>> th.load_model("tickets.tsvm").probabilities_of(np.zeros((1, 3))).round(2).tolist()
+        [[0.33, 0.33, 0.33]]
+        """
         if self.calibration is None:
             raise HarnessError("this model has no calibration, and so no probabilities")
         return probabilities(scores, self.calibration)
 
     def save(self, path: PathLike) -> None:
-        arrays = {"weights": self.weights, "intercepts": self.intercepts}
-        for number, transform in enumerate(self.transforms):
-            arrays |= {f"transform{number}.{name}": array for name, array in transform.arrays().items()}
-        header = {
-            "format": "tsvm-harness model",
-            "version": FORMAT_VERSION,
-            "written_by": harness_version(),
-            "classes": self.classes,
-            "transforms": [{"kind": step.kind, **step.settings()} for step in self.transforms],
-            "calibration": None if self.calibration is None else {"kind": "logistic", "slope": self.calibration},
-            "index_base": self.index_base,
-            "layout": self.layout,
-            "origin": self.origin,
-        }
-        write_arrays(path, {"header": np.frombuffer(to_json(header).encode(), np.uint8), **arrays}, compress=True)
+        """Write the model to a file that :func:`load_model` opens, in this release and later ones.
+
+        Parameters
+        ----------
+        path : str or path
+            The file appears whole or not at all.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> th.load_model("tickets.tsvm").save("copy.tsvm")
+        """
+        write_model(path, self)
+
+    def _features(self, X: Any) -> Features:
+        if isinstance(X, pd.DataFrame) and self.schema:
+            X = frame_inputs(X, self.schema)
+        if isinstance(X, Inputs):
+            X = X.numbers if X.texts is None else X.texts
+        width = self.weights.shape[1]
+        if not (self.transforms and isinstance(self.transforms[0], Terms)):
+            X = _with_width(X, width)  # before scaling, so that unknown features have no effect at all
+        for transform in self.transforms:
+            X = transform.apply(X)
+        return Features.of(X)
 
 
-def _columns_of(frame: Any, layout: dict[str, Any]) -> Any:
-    """By name; by position only where one side has no names, or for a lone column of text."""
-    by_key, names = {name_key(name): name for name in frame.columns}, layout["names"] or []
-    unnamed = (not names and layout["kind"] != "text") or not any(isinstance(name, str) for name in frame.columns)
-    lone_text = layout["kind"] == "text" and frame.shape[1] == 1 and frame.dtypes.iloc[0].kind not in "iuf"
-    if names and all(name_key(name) in by_key for name in names):
-        frame = frame[[by_key[name_key(name)] for name in names]]
-    elif frame.shape[1] != len(layout["positions"]) or not (unnamed or lone_text):
-        raise InputError(f"this model takes {f'the columns {names}' if names else 'its own columns alone'}")
-    if layout["kind"] == "text":
-        return ["\n".join(map(str, row)) for row in frame.astype(object).fillna("").itertuples(index=False)]
-    return frame
+def features_for(model: Model, inputs: Inputs) -> Features:
+    """The rows as the model's weights see them, with dense columns still dense."""
+    return model._features(inputs)
+
+
+def _with_width(X: Any, width: int) -> Any:
+    """A sparse file does not state its width, so only a dense matrix can have a wrong one."""
+    if sp.issparse(X):
+        matrix, ignored = with_width(as_matrix(X), width)
+        if ignored:
+            notice(f"ignored {ignored:,} values in columns beyond the model's {width:,}")
+        return matrix
+    try:
+        dense = np.asarray(X, np.float64)
+    except (TypeError, ValueError):
+        raise InputError(f"this model takes rows of {width:,} numbers") from None
+    if dense.shape[1:] != (width,):
+        raise InputError(f"this model takes rows of {width:,} numbers, and X has the shape {dense.shape}")
+    return dense
 
 
 def load_model(path: PathLike) -> Model:
-    """Opens a model that ``harness fit``, ``harness grid`` or ``Model.save`` wrote."""
-    arrays = read_arrays(path, "model")
-    header = parse_versioned(arrays.get("header", np.zeros(0)).tobytes(), "model", FORMAT_VERSION, path)
-    try:
-        kinds = {step["kind"] for step in header["transforms"]} - set(TRANSFORMS)
-        kinds |= {header["calibration"]["kind"]} - {"logistic"} if header["calibration"] else set()
-        if not kinds:
-            return _assemble(header, arrays)
-    except (KeyError, TypeError, ValueError, AttributeError, IndexError):
-        raise InputError(f"{path}: the model is damaged; its parts do not fit together") from None
-    raise InputError(f"{path}: this release has no step {kinds.pop()!r}; upgrade tsvm-harness")
+    """Open a model that ``harness fit``, ``harness grid`` or :meth:`Model.save` wrote.
 
+    Nothing in the file is unpickled or run.
 
-def _assemble(header: dict[str, Any], arrays: dict[str, Array]) -> Model:
-    transforms = []
-    for number, settings in enumerate(header["transforms"]):
-        prefix = f"transform{number}."
-        own = {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
-        transforms.append(TRANSFORMS[settings.pop("kind")](**settings, **own))
-    classes, weights, intercepts = np.array(header["classes"]), arrays["weights"], arrays["intercepts"]
-    rows = 1 if len(classes) == 2 else len(classes)
-    if weights.ndim != 2 or (len(weights),) != intercepts.shape or len(weights) != rows:
-        raise ValueError("shapes differ")
-    if not (np.isfinite(weights).all() and np.isfinite(intercepts).all()):
-        raise ValueError("not finite")
-    if not all(step.fits(weights.shape[1]) for step in transforms) or classes.ndim != 1:
-        raise ValueError("widths differ")
-    if (layout := header["layout"]) is not None and not set(layout) >= _LAYOUT_KEYS:
-        raise ValueError("layout")
-    slope = float(header["calibration"]["slope"]) if header["calibration"] else None
-    return Model(
-        weights,
-        intercepts,
-        classes,
-        tuple(transforms),
-        slope,
-        int(header["index_base"]),
-        dict(header["origin"]),
-        layout,
-    )
+    Parameters
+    ----------
+    path : str or path
+        A model file of this release or an earlier one.
+
+    Returns
+    -------
+    Model
+
+    Raises
+    ------
+    InputError
+        If the file is missing, damaged, foreign or from a later release.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> th.load_model("tickets.tsvm").predict(["Please refund the fee"]).tolist()
+    ['billing']
+    """
+    return Model(**read_model(path))

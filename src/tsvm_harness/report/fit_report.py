@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..core.files import PathLike
+from .display import Section
 from .html import write_page
 from .wording import Rows, percent
 
@@ -33,6 +34,16 @@ def class_rows(summary: dict[str, Any]) -> Rows:
     return [
         header,
         *((name, f"{count:,}", ", ".join(summary["strongest"][name])) for name, count in summary["classes"].items()),
+    ]
+
+
+def fit_sections(summary: dict[str, Any]) -> list[Section | str]:
+    accuracies = fit_accuracies(summary)
+    return [
+        Section(fit_facts(summary), left=2, header=False),
+        Section([("Estimated accuracy", "", "90 % interval"), *accuracies] if accuracies else []),
+        Section(class_rows(summary), left=3),
+        Section([(name.title(), summary[name]) for name in ("model", "report") if summary[name]], left=2, header=False),
     ]
 
 

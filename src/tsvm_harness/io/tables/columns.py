@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NoReturn, TypeAlias
+from typing import NoReturn
 
 from ...core.checks import as_list, name_key
 from ...core.errors import InputError
+from ...core.schema import Column, Schema
 from ...features.words import split_words
+from ..reading import ColumnChoice
 from .labels import label_key
 from .numbers import MISSING, looks_numeric
 from .table import LABEL_NAMES, TEXT_NAMES, Row, Table
-
-Column: TypeAlias = str | int
-ColumnChoice: TypeAlias = Column | Sequence[Column] | None
 
 _ROW_NAMES = ("", "id", "index", "row", "no", "nr", "#", "unnamed: 0")
 _SAMPLE = 2000
@@ -125,41 +124,35 @@ class Chooser:
             a.isdecimal() and b.isdecimal() and int(b) == int(a) + 1 for a, b in pairwise(values)
         )
 
-    def layout(self, kind: str, features: list[int], label: int, marker: str | None) -> dict[str, Any]:
-        """What a model remembers of its table, to find the same columns in another."""
-        names = self.table.names
-        return {
-            "kind": kind,
-            "names": [names[position] for position in features] if self.table.has_header else None,
-            "positions": features,
-            "width": len(names),
-            "label_name": names[label] if self.table.has_header else None,
-            "label_position": label,
-            "marker": marker,
-        }
+    def columns(self, positions: Sequence[int]) -> tuple[Column, ...]:
+        return tuple(Column(self.table.names[each] if self.table.has_header else None, each) for each in positions)
 
-    def features_like(self, layout: dict[str, Any]) -> list[int]:
+    def features_like(self, schema: Schema) -> list[int]:
         """The columns that a model was trained on: by name, else by position, else where they are plain."""
-        found = [self.named(name) for name in layout["names"] or ()]
+        columns = schema.text or schema.numbers
+        names, positions = [each.name for each in columns if each.name is not None], [each.position for each in columns]
+        found = [self.named(name) for name in names]
         if found and all(len(positions) == 1 for positions in found):
             return [positions[0] for positions in found]
-        count, everything = len(layout["positions"]), list(range(len(self.table.names)))
-        by_name, one_text = layout["names"] and self.table.has_header, layout["kind"] == "text" and count == 1
+        count, everything = len(columns), list(range(len(self.table.names)))
+        by_name, one_text = names and self.table.has_header, len(schema.text) == 1
         if one_text and len(prose := [each for each in everything if self._is_prose(each)]) == 1:
             return prose
-        in_place = not by_name and len(everything) == layout["width"]
-        if in_place and not any(map(self._numbers_the_rows, layout["positions"])):
-            return list(layout["positions"])
+        if not by_name and len(everything) == schema.width and not any(map(self._numbers_the_rows, positions)):
+            return positions
         if (one_text or not by_name) and len(everything) == count:
             return everything
-        if one_text and (plain := self.text(self.label_like(layout))):
+        if one_text and (plain := self.text(self.label_like(schema))):
             return plain
-        if layout["kind"] == "numeric" and not by_name and len(numbers := self.numeric([])) == count:
+        if schema.numbers and not by_name and len(numbers := self.numeric([])) == count:
             return numbers
-        needed = ", ".join(map(repr, layout["names"])) if layout["names"] else f"{len(layout['positions'])} of them"
-        return self.ask(f"the model's columns ({needed}) were not found", f"name them with --{layout['kind']}")
+        needed = ", ".join(map(repr, names)) if names else f"{count} of them"
+        flag = "--text" if schema.text else "--numeric"
+        return self.ask(f"the model's columns ({needed}) were not found", f"name them with {flag}")
 
-    def label_like(self, layout: dict[str, Any]) -> list[int]:
-        if layout["label_name"] and self.table.has_header:
-            return [position for name in (layout["label_name"], *LABEL_NAMES) for position in self.named(name)][:1]
-        return [layout["label_position"]] if len(self.table.names) == layout["width"] else []
+    def label_like(self, schema: Schema) -> list[int]:
+        if schema.label is None:
+            return []
+        if schema.label.name and self.table.has_header:
+            return [position for name in (schema.label.name, *LABEL_NAMES) for position in self.named(name)][:1]
+        return [schema.label.position] if len(self.table.names) == schema.width else []

@@ -9,10 +9,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TypeAlias
 
+import pandas as pd
+
 from ...core.checks import name_key
 from ...core.errors import InputError
 from ...core.files import PathLike
 from ...core.notices import notice
+from ..reading import Reading, Source
 from ..streams import has_table_name, open_bytes, plain_name
 from .delimited import delimited_records, find_dialect
 from .encoding import find_encoding, first_lines, text_lines
@@ -32,16 +35,6 @@ _FOREIGN = {
     b"```": "inside a Markdown code fence; remove the lines with ```",
     b"%PDF": "a PDF file, not a table",
 }
-
-
-@dataclass(frozen=True)
-class Reading:
-    """What a user may say about a file where finding it out goes wrong."""
-
-    encoding: str | None = None
-    sheet: str | None = None
-    header: bool | None = None
-    decimal: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +59,10 @@ def _start(path: PathLike) -> bytes:
         return file.read(1 << 16)
 
 
-def is_sparse_text(path: PathLike) -> bool:
+def is_sparse_text(path: Source) -> bool:
     """Whether the file is in SVMlight's format, or a SvmLin examples file."""
+    if isinstance(path, pd.DataFrame):
+        return False
     start = _start(path)
     if has_table_name(path):
         return False
@@ -78,8 +73,13 @@ def is_sparse_text(path: PathLike) -> bool:
     )
 
 
-def open_table(path: PathLike, reading: Reading, wanted: Collection[str] = ()) -> Table:
+def open_table(path: Source, reading: Reading, wanted: Collection[str] = ()) -> Table:
     """``wanted`` are names of columns that the caller expects, which helps to find the header."""
+    if isinstance(path, pd.DataFrame):
+        named = any(isinstance(name, str) for name in path.columns)
+        titles = [str(name if named else k) for k, name in enumerate(path.columns, 1)]
+        cells = path.astype(object).where(path.notna(), "").map(str).to_numpy().tolist()
+        return Table("the DataFrame", titles, named, iter(enumerate(cells, 2)))
     names = {*TEXT_NAMES, *LABEL_NAMES, *(name_key(name) for name in wanted if not name.isdigit())}
 
     def is_name(cell: str) -> bool:

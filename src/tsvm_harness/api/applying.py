@@ -1,0 +1,39 @@
+"""A model applied to a source of rows, block by block."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.features import Features
+from ..core.files import PathLike
+from ..core.matrices import Array
+from ..io.blocks import Expected, Stream, open_stream
+from ..io.reading import Reading, Source
+from ..model.model import Model, load_model
+from ..model.scores import winning_classes
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """For each row: its class's position, its score, and its probability, which is NaN without a calibration.
+
+    With two classes the score is positive for the second; with more it is the winner's.
+    """
+
+    winners: Array
+    scores: Array
+    probabilities: Array
+
+
+def verdicts(model: Model, features: Features) -> Verdicts:
+    scores = model.scores_of(features)
+    chances = np.full(len(scores), np.nan) if model.calibration is None else model.probabilities_of(scores).max(axis=1)
+    return Verdicts(winning_classes(scores), scores if scores.ndim == 1 else scores.max(axis=1), chances)
+
+
+def as_model(model: Model | PathLike) -> Model:
+    return model if isinstance(model, Model) else load_model(model)
+
+
+def stream_for(model: Model, source: Source, reading: Reading) -> Stream:
+    return open_stream(source, reading, Expected(model.schema, model.weights.shape[1], model.index_base, model.classes))

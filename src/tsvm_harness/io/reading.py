@@ -1,0 +1,29 @@
+"""What a caller says about a source of rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import pandas as pd
+
+from ..core.files import PathLike
+
+Source: TypeAlias = PathLike | pd.DataFrame
+ColumnName: TypeAlias = str | int  # a name, or a position counted from 1
+ColumnChoice: TypeAlias = ColumnName | Sequence[ColumnName] | None
+Marker: TypeAlias = str | float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """Each field is the argument, and the flag, of that name. None leaves it to be found from the source."""
+
+    text: ColumnChoice = None
+    numeric: ColumnChoice = None
+    label: ColumnName | None = None
+    labels: PathLike | None = None
+    unlabeled: Marker = "auto"
+    encoding: str | None = None
+    sheet: str | None = None
+    header: bool | None = None
+    decimal: str | None = None

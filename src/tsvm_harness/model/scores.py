@@ -1,0 +1,25 @@
+"""From features to scores, and from scores to classes and probabilities."""
+
+import numpy as np
+
+from ..core.features import Features
+from ..core.matrices import Array, Sparse
+
+
+def class_scores(X: Features | Sparse, weights: Array, intercepts: Array) -> Array:
+    """One score a row where one row of weights serves two classes, and otherwise one for each class."""
+    scores: Array = X @ weights.T + intercepts
+    return scores[:, 0] if len(weights) == 1 else scores
+
+
+def winning_classes(scores: Array) -> Array:
+    """Positions in ``classes``, from one score a row (two classes) or one for each class."""
+    winners: Array = (scores > 0).astype(np.intp) if scores.ndim == 1 else scores.argmax(axis=1)
+    return winners
+
+
+def probabilities(scores: Array, slope: float) -> Array:
+    logits = slope * (np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores)
+    odds: Array = np.exp(logits - logits.max(axis=1, keepdims=True))
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
