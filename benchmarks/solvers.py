@@ -4,6 +4,7 @@ import resource
 import time
 
 import numpy as np
+from exact_optimum import ExactSvm, global_optimum
 from measuring import HARNESS, SHARED, measure, original, run_parts, verdict
 from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import normalize
@@ -17,7 +18,6 @@ from tsvm_harness.experiments.truth import Trial
 from tsvm_harness.io.load import read_file
 from tsvm_harness.io.synthetic import generate
 from tsvm_harness.solvers.contract import Settings
-from tsvm_harness.solvers.exact import ExactSvm, global_optimum
 from tsvm_harness.solvers.registry import make_solver
 
 EXAMPLE = SHARED / "data/svmlin-example"

@@ -4,6 +4,7 @@ from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
+from exact_optimum import ExactSvm, global_optimum
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
@@ -12,7 +13,6 @@ from tsvm_harness import InputError
 from tsvm_harness.core.matrices import as_matrix
 from tsvm_harness.core.problem import Problem
 from tsvm_harness.solvers.contract import Settings
-from tsvm_harness.solvers.exact import ExactSvm, global_optimum
 from tsvm_harness.solvers.mixture import fit_mixture
 from tsvm_harness.solvers.registry import make_solver
 from tsvm_harness.solvers.s4vm import find_separators, safest_labels

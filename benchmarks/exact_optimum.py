@@ -4,11 +4,11 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 
-from ..core.errors import InputError
-from ..core.matrices import Array
-from ..core.problem import LinearModel, Problem, Solution
-from .contract import Deadline, Point, Settings
-from .mixture import row_costs
+from tsvm_harness.core.errors import InputError
+from tsvm_harness.core.matrices import Array
+from tsvm_harness.core.problem import LinearModel, Problem, Solution
+from tsvm_harness.solvers.contract import Deadline, Point, Settings
+from tsvm_harness.solvers.mixture import row_costs
 
 MAX_UNLABELLED, MAX_ROWS = 30, 200
 
