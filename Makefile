@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-BUILT_FROM := $(wildcard src/engine/*) $(wildcard build_tools/* vendor/*.toml)
+BUILT_FROM := $(wildcard src/engine/*/*) $(wildcard build_tools/* vendor/*.toml)
 
 .PHONY: setup solvers demo test lint
 

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import tempfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,6 @@ from tsvm_harness import load_data
 from tsvm_harness.experiments.splits import draw_split, read_split
 from tsvm_harness.experiments.truth import Trial
 from tsvm_harness.runtime.engine import matrix_file
-from tsvm_harness.runtime.location import engine_path
 from tsvm_harness.solvers.contract import Settings, points_of, powers_of_ten, shares_around
 from tsvm_harness.solvers.registry import make_solver
 from tsvm_harness.solvers.svmlin import tsvm_objective
@@ -145,7 +145,13 @@ def inner_loop(folder):
     """Medians of 31 passes over the training matrix of rcv1-ccat."""
     problem = Trial.of(reference_split("rcv1-ccat")).problem
     problem.y.tofile(folder / "labels")
-    lines = measure([engine_path(), "--rates", matrix_file(problem), "labels"], folder).stdout.splitlines()
+    engine = Path(__file__).resolve().parents[1] / "src" / "engine"
+    sources = [
+        Path(__file__).resolve().with_name("inner_loop.cpp"),
+        *engine.glob("[ilm]*/*.cpp"),
+    ]  # all but the commands
+    measure(["c++", "-std=c++17", "-O3", "-mavx2", "-mfma", "-I", engine, *sources, "-o", "rates"], folder)
+    lines = measure([folder / "rates", matrix_file(problem), "labels"], folder).stdout.splitlines()
     rates = {name: float(rate) for name, rate in (line.split("\t") for line in lines)}
     for name, rate in rates.items():
         print(f"{name}: {rate / 1e6:,.0f} million non-zeros a second, 1/{rates['bare read'] / rate:.1f} of a bare read")

@@ -9,7 +9,9 @@ endif()
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
-file(GLOB sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/../src/engine/*.cpp")
+set(engine "${CMAKE_CURRENT_SOURCE_DIR}/../src/engine")
+file(GLOB sources CONFIGURE_DEPENDS "${engine}/*/*.cpp")
+include_directories("${engine}")
 
 function(add_engine name)
   add_executable(${name} ${sources})

@@ -25,11 +25,20 @@ def damaged(draw, sound):
 @pytest.fixture(scope="module")
 def engine(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sanitized")
-    sources = "".join(f'#include "{path}"\n' for path in sorted(ROOT.glob("src/engine/*.cpp")))
+    sources = "".join(f'#include "{path}"\n' for path in sorted(ROOT.glob("src/engine/*/*.cpp")))
     (folder / "all.cpp").write_text(sources)
     flags = ["-std=c++17", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS"]
     subprocess.run(
-        [os.environ.get("CXX", "c++"), *flags, '-DTSVM_VERSION="fuzz"', "all.cpp", "-o", "engine"],
+        [
+            os.environ.get("CXX", "c++"),
+            *flags,
+            "-I",
+            ROOT / "src/engine",
+            '-DTSVM_VERSION="fuzz"',
+            "all.cpp",
+            "-o",
+            "engine",
+        ],
         cwd=folder,
         check=True,
     )

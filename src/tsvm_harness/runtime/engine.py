@@ -1,4 +1,4 @@
-"""The bridge to the engine. The binary layouts are described in its matrix.h and batch_command.cpp."""
+"""The bridge to the engine. The binary layouts are described in linalg/matrix.h and commands/batch_command.cpp."""
 
 import functools
 from collections.abc import Sequence

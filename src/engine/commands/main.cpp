@@ -1,0 +1,57 @@
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+
+#include "commands/commands.h"
+#include "io/errors.h"
+#include "linalg/lanes.h"
+
+namespace {
+
+// The AVX2 build is a program of its own beside this one, so none of its instructions can leak
+// into the portable build through a shared inline function. Returns if this build is to run.
+void switch_to_avx2([[maybe_unused]] char** argv) {
+#if defined(__x86_64__) && !defined(__AVX2__)
+    const char* forced = std::getenv("HARNESS_ISA");
+    if (forced && std::string(forced) == "portable") return;
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return;
+    std::error_code error;
+    std::filesystem::path self = std::filesystem::canonical("/proc/self/exe", error);
+    if (error) self = std::filesystem::canonical(argv[0], error);
+    execv((self.string() + "-avx2").c_str(), argv);
+#endif
+}
+
+int dispatch(int argc, char** argv) {
+    const std::string command = argc > 1 ? argv[1] : "";
+    const tsvm::Arguments rest(argv + std::min(argc, 2), argv + argc);
+    if (command == "--guard") return tsvm::run_guard(rest);
+    if (command == "--parse") return tsvm::run_parse(rest);
+    switch_to_avx2(argv);
+    if (command == "--batch") return tsvm::run_batch(rest);
+    if (command == "--mixture") return tsvm::run_mixture(rest);
+    if (command != "--version") return tsvm::run_svmlin({argv + 1, argv + argc});
+    std::printf("tsvm-harness engine %s (%s)\n", TSVM_VERSION, tsvm::kInstructionSet);
+    return 0;
+}
+
+int report(const char* message, int exit_code) {
+    std::fprintf(stderr, "error: %s\n", message);
+    return exit_code;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    try {
+        return dispatch(argc, argv);
+    } catch (const tsvm::InputError& error) {
+        return report(error.what(), 2);
+    } catch (const std::bad_alloc&) {
+        return report("out of memory", 1);
+    } catch (const std::exception& error) {
+        return report(error.what(), 1);
+    }
+}

@@ -1,0 +1,215 @@
+#include "methods/dual_svm.h"
+
+#include <cmath>
+
+namespace tsvm {
+namespace {
+
+constexpr float kFarOut = 2.5f;  // a margin error, in units of the last sweep's typical one
+constexpr float kLeastStretched = 1e-5f, kLongestStretch = 10;
+constexpr int kWorstRowPasses = 16;
+
+float softness_of(double cost) { return static_cast<float>(std::clamp(1 / cost, 1e-30, 1e30)); }
+
+struct SignedRow {
+    double label, score, cost;
+};
+
+// The primal objective at (scale·w, bias), and the Newton step from there.
+struct ScaleAndBias {
+    double scale, bias, objective, scale_step, bias_step;
+
+    ScaleAndBias(const std::vector<SignedRow>& rows, double length, double at_scale, double at_bias)
+        : scale(at_scale), bias(at_bias) {
+        double loss = 0, by_scale = scale * length, by_bias = bias, ss = length + 1e-300, sb = 0, bb = 1;
+        for (const SignedRow& row : rows) {
+            const double error = scale * row.score + bias - row.label;
+            const double cost = row.cost * (error * row.label < 0);
+            loss += cost * error * error;
+            by_scale += cost * error * row.score;
+            by_bias += cost * error;
+            ss += cost * row.score * row.score;
+            sb += cost * row.score;
+            bb += cost;
+        }
+        objective = 0.5 * (square(scale) * length + square(bias) + loss);
+        const double determinant = ss * bb - sb * sb;
+        scale_step = (sb * by_bias - bb * by_scale) / determinant;
+        bias_step = (sb * by_scale - ss * by_bias) / determinant;
+        promised = -0.5 * (by_scale * scale_step + by_bias * bias_step);
+    }
+
+    double promised;  // the decrease that the step should bring
+};
+
+ScaleAndBias best_scale_and_bias(const std::vector<SignedRow>& rows, double length, double bias) {
+    ScaleAndBias best(rows, length, 1, bias);
+    double fraction = 1;
+    for (int k = 0; k < 30 && best.promised > 1e-4 * best.objective; ++k) {
+        const ScaleAndBias trial(rows, length, best.scale + fraction * best.scale_step,
+                                 best.bias + fraction * best.bias_step);
+        if (trial.objective <= best.objective) {
+            best = trial;
+            fraction = 1;
+        } else {
+            fraction /= 4;
+        }
+    }
+    return best;
+}
+
+}  // namespace
+
+DualSvm::DualSvm(const Problem& problem)
+    : rows(problem.x.rows), problem_(&problem), weights_(problem.x), softness_{all(1), all(1)}, bias_step_(all(1)) {
+    for (uint32_t row : problem.labelled) rows[row].positive = all(problem.y[row] > 0);
+}
+
+void DualSvm::set_guesses(size_t lane, const std::vector<int8_t>& guesses) {
+    for (size_t k = 0; k < guesses.size(); ++k) rows[problem_->unlabelled[k]].positive[lane] = guesses[k] > 0;
+}
+
+std::vector<int8_t> DualSvm::guesses(size_t lane) const {
+    std::vector<int8_t> labels(problem_->unlabelled.size());
+    for (size_t k = 0; k < labels.size(); ++k)
+        labels[k] = static_cast<int8_t>(2 * rows[problem_->unlabelled[k]].positive[lane] - 1);
+    return labels;
+}
+
+void DualSvm::set_costs(size_t lane, const TsvmPoint& point) {
+    const double labelled = labelled_cost(*problem_, point.W),
+                 unlabelled = tsvm::unlabelled_cost(*problem_, point.W, point.U);
+    softness_[0][lane] = softness_of(unlabelled);
+    softness_[1][lane] = softness_of(labelled);
+    // The bias couples all rows and would halve every step. A proximal term holds it near its
+    // last value during a sweep, which is safe as far as the rows themselves pin it down.
+    const double total = labelled * static_cast<double>(problem_->labelled.size()) +
+                         unlabelled * static_cast<double>(problem_->unlabelled.size());
+    bias_step_[lane] = static_cast<float>(1 / (1 + std::min(9.0, 0.02 * total)));
+}
+
+void DualSvm::start_from(size_t lane, double labelled_cost, const std::vector<double>& f) {
+    for (uint32_t row : problem_->labelled) {
+        const double label = problem_->y[row];
+        Lanes beta{};
+        beta[lane] = static_cast<float>(labelled_cost * label * hinge(label * f[row]));
+        rows[row].beta += beta;
+        beta_sum_ += beta;
+        weights_.add_row(row, beta);
+    }
+    bias_[lane] = beta_sum_[lane];
+}
+
+inline DualSvm::Step DualSvm::step(uint32_t row, Row& state, Lanes dot, Mask active, Lanes& bias) const {
+    const float squared_norm = problem_->squared_norm[row];
+    const Lanes softness = softness_[problem_->y[row] != 0], p = state.positive;
+    const Lanes own = squared_norm + bias_step_, others = dot + bias - state.beta * own;
+    // The loss has three quadratic pieces; the middle one's minimum tells which holds. Under a high cost
+    // the softness would vanish in a sum with `own`, so they stay on opposite sides.
+    const Mask above = (others - 1) * softness > 2 * (1 - p) * own, below = (others + 1) * softness < -2 * p * own;
+    const Lanes target = above ? all(-1) : below ? all(1) : 2 * p - 1;
+    const Lanes share = above ? 1 - p : below ? p : all(1);
+    const Lanes full = share * (target - others) / (share * own + softness) - state.beta;
+    const Lanes error = active ? full * (own + softness) : Lanes{};
+    const Lanes change = active & ~(abs(error) < negligible_ * abs(state.beta) * softness) ? full : Lanes{};
+    state.beta += change;
+    state.score = active ? dot + change * squared_norm : state.score;
+    bias += change * bias_step_;
+    return {change, error};
+}
+
+DualSvm::Residual DualSvm::sweep(Mask active, uint64_t stage, uint64_t round, Mask repeat_worst) {
+    Lanes bias = active ? bias_ + bias_step_ * (beta_sum_ - bias_) : bias_;
+    Lanes beta_sum{}, gap{}, loss{}, squared_errors{}, support{};
+    const Lanes costs[2] = {1 / softness_[0], 1 / softness_[1]};
+    const Lanes far_out = repeat_worst & active ? kFarOut * last_margin_error_ : all(INFINITY);
+    ChosenRows worst;
+    weights_.sweep(sweep_order(rows.size(), problem_->seed, stage, round), rows,
+                   [&](uint32_t row, Row& state, Lanes dot) {
+                       const auto [change, error] = step(row, state, dot, active, bias);
+                       const bool known = problem_->y[row] != 0;
+                       beta_sum += state.beta;
+                       gap += costs[known] * error * error;
+                       loss += state.beta * softness_[known] * state.beta;
+                       squared_errors += error * error;
+                       support += state.beta != 0 ? all(1) : Lanes{};
+                       worst.add(row, abs(error) > far_out);
+                       return change;
+                   });
+    bias_ = bias;
+    beta_sum_ = active ? beta_sum : beta_sum_;
+    for (int pass = 0; pass < kWorstRowPasses; ++pass) revisit(worst);
+    for_each_lane(
+        active, [&](size_t lane) { last_margin_error_[lane] = std::sqrt(squared_errors[lane] / (support[lane] + 1)); });
+    const Lanes objective = squared_length() + loss + 1e-37f;
+    return {(gap + (bias_ - beta_sum_) * (bias_ - beta_sum_)) / objective, last_margin_error_, objective};
+}
+
+void DualSvm::revisit(const ChosenRows& chosen) {
+    size_t k = 0;
+    weights_.sweep(chosen.rows, rows, [&](uint32_t row, Row& state, Lanes dot) {
+        const Lanes change = step(row, state, dot, chosen.lanes[k++], bias_).change;
+        beta_sum_ += change;
+        return change;
+    });
+}
+
+void DualSvm::stretch(Mask active) {
+    if (!any(active)) return;
+    const auto beta_of = [&](uint32_t row) { return active ? rows[row].beta : Lanes{}; };
+    const Lanes whole = squared_length();
+    for (uint32_t row : problem_->labelled) weights_.add_row(row, -beta_of(row));
+    // Along this line the dual is a parabola in the factor.
+    Lanes gain{}, squares{}, sum{}, labelled_sum{};
+    for (uint32_t row : problem_->labelled) {
+        gain -= rows[row].beta * weights_.dot(row);
+        labelled_sum += rows[row].beta;
+    }
+    for (uint32_t row : problem_->unlabelled) {
+        const Row& state = rows[row];
+        gain += (2 * state.positive - 1) * state.beta;
+        squares += state.beta * softness_[0] * state.beta;
+        sum += state.beta;
+    }
+    const Lanes length = weights_.squared_length();
+    const Lanes best = (gain - labelled_sum * sum) / (squares + length + sum * sum);
+    // Rounding errors of the labelled part would be stretched with a part that is tiny beside it.
+    const Mask stretched = active & (length > kLeastStretched * whole) & (best > 1);
+    const Lanes factor = stretched ? min(best, all(kLongestStretch)) : all(1);
+    weights_.scale(factor);
+    for (uint32_t row : problem_->unlabelled) rows[row].beta *= factor;
+    for (uint32_t row : problem_->labelled) weights_.add_row(row, beta_of(row));
+    const Lanes added = stretched ? (factor - 1) * sum : Lanes{};
+    beta_sum_ += added;
+    bias_ += added * bias_step_;
+}
+
+void DualSvm::refresh_scores(Mask active) {
+    if (!any(active)) return;
+    for (size_t row = 0; row < rows.size(); ++row) rows[row].score = active ? weights_.dot(row) : rows[row].score;
+}
+
+DualSvm::Certified DualSvm::certify(size_t lane) const {
+    Certified result{model(lane), std::vector<double>(rows.size()), 0};
+    const double length = tsvm::squared_length(result.model.weights);
+    const double softness[2] = {softness_[0][lane], softness_[1][lane]};
+    const double costs[2] = {1 / softness[0], 1 / softness[1]};
+    std::vector<SignedRow> signed_rows(rows.size());
+    double dual = -0.5 * length, beta_sum = 0;
+    for (size_t row = 0; row < rows.size(); ++row) {
+        const bool known = problem_->y[row] != 0;
+        const double label = 2 * rows[row].positive[lane] - 1, beta = rows[row].beta[lane];
+        signed_rows[row] = {label, rows[row].score[lane], costs[known]};
+        dual += label * beta - 0.5 * softness[known] * beta * beta;
+        beta_sum += beta;
+    }
+    dual -= 0.5 * square(beta_sum);
+    const ScaleAndBias best = best_scale_and_bias(signed_rows, length, result.model.bias);
+    for (double& weight : result.model.weights) weight *= best.scale;
+    result.model.bias = best.bias;
+    for (size_t row = 0; row < rows.size(); ++row) result.f[row] = best.scale * signed_rows[row].score + best.bias;
+    result.gap = (best.objective - dual) / best.objective;
+    return result;
+}
+
+}  // namespace tsvm

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "linalg/matrix.h"
+
+namespace tsvm {
+
+struct Problem {
+    Problem(const Matrix& matrix, std::vector<int8_t> labels, uint64_t order_seed)
+        : x(matrix), y(std::move(labels)), squared_norm(matrix.squared_row_norms()), seed(order_seed) {
+        for (uint32_t row = 0; row < x.rows; ++row) (y[row] ? labelled : unlabelled).push_back(row);
+    }
+
+    Matrix x;
+    std::vector<int8_t> y;  // +1, -1, or 0 for unlabelled
+    std::vector<float> squared_norm;
+    std::vector<uint32_t> labelled, unlabelled;
+    uint64_t seed;
+};
+
+struct Model {
+    std::vector<double> weights;
+    double bias = 0;
+};
+
+struct Solution {
+    Model model;
+    double objective = 0;
+    bool converged = true;
+    int64_t switches = 0;
+    std::vector<int8_t> guesses;  // one label for each unlabelled row
+};
+
+// Takes each fit as soon as it is ready, with the number of its point.
+using SolutionSink = std::function<void(size_t, const Solution&)>;
+
+inline std::vector<double> scores(const Matrix& x, const Model& model) {
+    std::vector<double> f(x.rows);
+    for (size_t row = 0; row < x.rows; ++row) f[row] = x.dot(row, model.weights) + model.bias;
+    return f;
+}
+
+inline double hinge(double margin) { return margin < 1 ? 1 - margin : 0; }
+inline double square(double value) { return value * value; }
+
+inline double squared_length(const std::vector<double>& values) {
+    double sum = 0;
+    for (double value : values) sum += value * value;
+    return sum;
+}
+
+}  // namespace tsvm
