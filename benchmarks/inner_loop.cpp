@@ -1,3 +1,4 @@
+// Non-zeros a second in the inner loop, and in a bare read of the same matrix. against_svmlin.py builds it.
 #include <cstdio>
 #include <ctime>
 
