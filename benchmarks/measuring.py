@@ -58,6 +58,10 @@ def original(variable):
     return Path(os.environ.get(variable) or sys.exit(f"set {variable} to your build of the original program")).resolve()
 
 
+def released_python():
+    return os.environ.get("RELEASED_PYTHON") or sys.exit("set RELEASED_PYTHON to a Python that has release 8bdeb02")
+
+
 def verdict(name, value, *, at_least=None, at_most=None):
     met = value >= at_least if at_most is None else value <= at_most
     target = f"at least {at_least:g}" if at_most is None else f"at most {at_most:g}"
