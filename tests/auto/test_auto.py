@@ -11,7 +11,6 @@ from sklearn.utils.estimator_checks import check_estimator
 from support import partly, write_svm
 
 import tsvm_harness as th
-from tsvm_harness.auto import pool
 from tsvm_harness.auto.assessment import HeldOut
 from tsvm_harness.core.matrices import csr
 from tsvm_harness.io.synthetic import generate
@@ -101,13 +100,12 @@ def test_an_off_centre_boundary_in_measurements(labelled):
     assert min(auto.score(X, y), auto.baseline_accuracy_) > 0.92
 
 
-def test_100_000_rows_a_million_features_and_a_rare_class(monkeypatch, capsys):
-    monkeypatch.setattr(pool, "MOST_UNLABELLED", 3000)
+def test_100_000_rows_a_million_features_and_a_rare_class(capsys):
     data = generate(rows=100_000, features=5000, share=0.02, seed=0)
     X = csr(data.X.data, 200 * data.X.indices, data.X.indptr, (100_000, 1_000_000))
     y = np.where(np.arange(100_000) < 600, data.y, np.nan)
     tracemalloc.start()
-    with pytest.warns(UserWarning, match="random 3,000"):
+    with pytest.warns(UserWarning, match="random 20,000"):
         auto, plain = th.AutoS3VM(verbose=True).fit(X, y), th.SvmLin().fit(X, y)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
