@@ -151,7 +151,7 @@ def test_a_failed_download_names_archive_and_checksum_but_no_password(index, mon
     monkeypatch.setenv("PIP_INDEX_URL", f"{index.url}/simple".replace("//", "//me:secret@"))
     index.answers[path] = [fault]
     checksum = build.manifest("svmlight")["build"]["sha256"]
-    with pytest.raises(HarnessError, match=rf"{cause}.*source\.tar\.gz \(SHA-256 {checksum}\).*--archive") as caught:
+    with pytest.raises(HarnessError, match=rf"{cause}.*source\.tar\.gz \(SHA-256 {checksum}\).*archive=") as caught:
         downloaded_build()
     assert "secret" not in str(caught.value) + caplog.text
     assert all("Authorization" in headers for _, headers in index.requests)

@@ -8,32 +8,9 @@ from ..core.errors import InputError
 from . import options as flag
 from .output import show
 
-_BLEND_HINT = "The entropy rules are the blog's. --select blend chose better models in our study of the rules."
-
 
 def _values(name: str, meaning: str) -> Any:
     return Option(f"--{name}", metavar="a,b", help=f"Values of {name}, {meaning}.")
-
-
-def _show_grid(summary: dict[str, Any], as_json: bool) -> None:
-    from ..report.wording import aligned, grid_accuracies, grid_facts, limit_rows
-
-    accuracies = grid_accuracies(summary)
-    folder = summary["run_dir"]
-    files: list[tuple[str, ...]] = [
-        ("Report", f"{folder}/report.html"),
-        ("Model", f"{folder}/model-{summary['rule']}.tsvm"),
-    ]
-    show(
-        as_json,
-        summary,
-        aligned(grid_facts(summary), left=2),
-        aligned([("Hold-out accuracy", ""), *accuracies]) if accuracies else "",
-        aligned(limit_rows(summary), left=2),
-        "\n".join(summary["notes"]),
-        aligned(files, left=2),
-        _BLEND_HINT if summary["rule"].startswith("entropy") else "",
-    )
 
 
 def grid(
@@ -95,7 +72,7 @@ def grid(
         out=out,
         runs="runs",
     )
-    _show_grid(result.summary, json)
+    show(json, result.summary, str(result))
 
 
 def select(
@@ -135,12 +112,13 @@ def select(
         raise InputError(f"{run_dirs[0]}: its folds follow the run's seed, {runs[0].seed}, so --seed cannot differ")
     if len(runs) == 1:
         runs[0].select(select, fof_max=fof_max, metric=metric)
-        _show_grid(runs[0].summary, json)
+        show(json, runs[0].summary, str(runs[0]))
         return
-    summary = best_tuning(runs, select=select, metric=metric).summary
+    best = best_tuning(runs, select=select, metric=metric)
     tuning = {str(run.run_dir): run.summary["selection"].get("tuning") for run in runs}
     listing = ", ".join(f"{folder} {score or 0:.3f}" for folder, score in tuning.items())
-    _show_grid(summary | {"tuning": tuning, "notes": [*summary["notes"], f"Tuning scores: {listing}."]}, json)
+    best.summary["notes"].append(f"Tuning scores: {listing}.")
+    show(json, {**best.summary, "tuning": tuning}, str(best))
 
 
 def baseline(
@@ -216,6 +194,6 @@ def split(
             "n_HO": held_out,
             "files": files,
         },
-        f"{drawn.data.title}: {l:,} labelled, {u:,} unlabelled, {held_out:,} hold-out rows",
+        str(drawn),
         "\n".join(map(str, files)),
     )

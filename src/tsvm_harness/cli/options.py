@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from ..core.errors import InputError
+from .output import quieten_dask
 
 Data = Annotated[
     str | None,
@@ -23,7 +24,9 @@ Select = Annotated[str, Option("--select", metavar="RULE", help="entropy, entrop
 Metric = Annotated[str, Option("--metric", metavar="accuracy|maxf1|auroc", help="What cv and loo maximise.")]
 Seed = Annotated[int, Option("--seed", help="One seed gives one result, for any number of jobs.")]
 Jobs = Annotated[int | None, Option("--jobs", help="Parallel jobs.  [default: all cores]")]
-Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")]
+Scheduler = Annotated[
+    str | None, Option("--scheduler", metavar="ADDRESS", callback=quieten_dask, help="Run on this Dask cluster.")
+]
 Quiet = Annotated[bool, Option("--quiet", help="Show no progress.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on stdout.")]
 

@@ -3,7 +3,8 @@
 import logging
 import sys
 import warnings
-from typing import Any
+from collections.abc import Mapping
+from importlib.util import find_spec
 
 from ..core.notices import speak_in_flags
 
@@ -22,7 +23,18 @@ def route_messages() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-def show(as_json: bool, result: dict[str, Any], *paragraphs: str) -> None:
+def quieten_dask(scheduler: str | None) -> str | None:
+    """Dask logs tracebacks of what the command reports in a line."""
+    if scheduler is not None and find_spec("distributed"):
+        import distributed  # first, because the import sets these levels
+
+        for name in ("distributed", "distributed.client"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
+        warnings.filterwarnings("ignore", category=distributed.versions.VersionMismatchWarning)
+    return scheduler
+
+
+def show(as_json: bool, result: Mapping[str, object], *paragraphs: str) -> None:
     from ..core.files import to_json
 
     print(to_json(result) if as_json else "\n\n".join(filter(None, paragraphs)))

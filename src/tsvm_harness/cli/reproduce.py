@@ -23,8 +23,6 @@ def reproduce(
 ) -> None:
     """Run the whole blog post, and test each of its claims."""
     from ..experiments import reproduction
-    from ..report.reproduction_report import accuracy_rows, reproduction_facts, reproduction_notes
-    from ..report.wording import aligned
 
     result = reproduction.reproduce(
         data,
@@ -39,13 +37,4 @@ def reproduce(
         out=out,
         runs="runs",
     )
-    summary = result.summary
-    show(
-        json,
-        summary,
-        aligned(reproduction_facts(summary), left=2),
-        "Hold-out accuracy\n" + aligned(accuracy_rows(summary)),
-        aligned([(claim.claim, claim.verdict) for claim in result.claims], left=2),
-        "\n".join(reproduction_notes(summary)),
-        f"Report  {summary['run_dir']}/report.html",
-    )
+    show(json, result.summary, str(result))

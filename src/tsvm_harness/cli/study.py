@@ -38,8 +38,6 @@ def study(
 ) -> None:
     """The RealSSL study, or a comparison of selection rules."""
     from ..experiments import studies
-    from ..report.study_wording import interval_notes, score_rows, study_facts
-    from ..report.wording import aligned
 
     result = studies.study(
         [*(data or []), *(more_data or [])] or None,
@@ -60,12 +58,4 @@ def study(
         out=out,
         runs="runs",
     )
-    summary = result.summary
-    show(
-        json,
-        summary,
-        aligned(study_facts(summary), left=2),
-        aligned(score_rows(summary, result.overall), left=len(summary["setting"]) + 1),
-        "\n".join(interval_notes(result.overall)),
-        f"Report  {summary['run_dir']}/report.html",
-    )
+    show(json, result.summary, str(result))

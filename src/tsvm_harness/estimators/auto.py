@@ -20,15 +20,62 @@ from .base import PartlyLabelledClassifier, seed_from
 
 
 class AutoS3VM(PartlyLabelledClassifier):
-    """Blends transductive SVMs, or falls back to the supervised SVM where the unlabelled rows hurt.
+    """A blend of transductive SVMs that needs no tuning.
 
-    ``share`` is the share of ``classes_[1]`` among the unlabelled rows, or a mapping from classes to shares;
-    ``None`` estimates it. Input that is not of unit length is scaled first. ``n_jobs=-1`` uses all cores.
+    It falls back to the supervised SVM where the unlabelled rows hurt. Rows that are not of unit length are scaled
+    first. For texts, use :func:`fit`.
 
-    After ``fit``: ``statement_`` (what was chosen, and why), ``supervised_``, ``accuracy_`` with its 90 %
-    ``accuracy_interval_``, ``baseline_accuracy_`` (all three None without folds), ``class_shares_``, ``notes_``,
-    ``model_`` (a Model to save), ``coef_`` and ``intercept_`` (on the scaled features), ``classes_``,
-    ``transduction_`` and ``unlabeled_``.
+    Parameters
+    ----------
+    share : float or dict, optional
+        The share of ``classes_[1]`` among the unlabelled rows, or a share for each class. Estimated by default.
+    n_jobs : int, optional
+        Parallel jobs. The default is one, and -1 uses all cores.
+    verbose : bool, default=False
+        Show progress.
+    random_state : int, RandomState or None, default=0
+        One integer gives one result.
+    unlabeled : label, "auto" or None, default="auto"
+        A label that marks a row as unlabelled, as None and NaN always do. ``"auto"`` takes -1, unless a label is
+        None or NaN, or the only other label is +1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    coef_ : ndarray of shape (1, n_features) or (n_classes, n_features)
+        The weights on the scaled features. Two classes have one row, which speaks for ``classes_[1]``.
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+        One for each row of ``coef_``.
+    transduction_ : ndarray of shape (n_rows,)
+        A label for every training row.
+    unlabeled_ : label or None
+        The marker of unlabelled rows that was used.
+    statement_ : str
+        What was chosen, and why.
+    supervised_ : bool
+        Whether it fell back to the supervised SVM.
+    accuracy_ : float or None
+        The estimated accuracy. None where there are too few labels for folds.
+    accuracy_interval_ : tuple of (float, float) or None
+        Its 90 % interval.
+    baseline_accuracy_ : float or None
+        The same estimate for the supervised SVM.
+    class_shares_ : dict
+        A :class:`ClassShare` by class; of two classes, only ``classes_[1]`` has one.
+    notes_ : list of str
+        Doubts about the result, each also given as a warning.
+    model_ : Model
+        The model to save, with its scaling.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> from sklearn.datasets import load_digits
+    >>> X, y = load_digits(n_class=2, return_X_y=True)
+    >>> y[20:] = -1
+    >>> th.AutoS3VM().fit(X, y).transduction_[20:24].tolist()
+    [0, 1, 0, 1]
     """
 
     def __init__(
@@ -44,7 +91,31 @@ class AutoS3VM(PartlyLabelledClassifier):
         self.random_state, self.unlabeled = random_state, unlabeled
 
     def fit(self, X: Any, y: Any, *, client: Any = None) -> Self:
-        """With a Dask ``client``, the search runs on its cluster."""
+        """Search, blend and assess the models.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+            All rows, labelled or not.
+        y : array-like of shape (n_rows,)
+            The labels. None, NaN or the ``unlabeled`` marker means unlabelled.
+        client : dask.distributed.Client, optional
+            A cluster to run the search on.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> from sklearn.datasets import load_digits
+        >>> X, y = load_digits(n_class=2, return_X_y=True)
+        >>> y[20:] = -1
+        >>> th.AutoS3VM().fit(X, y).classes_.tolist()
+        [0, 1]
+        """
         X, labels = self._checked_training_data(X, y)
         with closing(make_executor(1 if self.n_jobs is None else self.n_jobs, client=client)) as executor:
             pool = Pool(Inputs(numbers=X), keep=labels.labelled, seed=seed_from(self.random_state))
@@ -68,6 +139,26 @@ class AutoS3VM(PartlyLabelledClassifier):
         return features_for(self.model_, Inputs(numbers=validate_data(self, X, accept_sparse="csr", reset=False)))
 
     def predict_proba(self, X: Any) -> Array:
-        """Calibrated on out-of-fold scores."""
+        """Give each row's probability of each class, calibrated on out-of-fold scores.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+            Rows with the columns that ``fit`` saw.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_classes)
+            In the order of ``classes_``.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> from sklearn.datasets import load_digits
+        >>> X, y = load_digits(n_class=2, return_X_y=True)
+        >>> y[20:] = -1
+        >>> th.AutoS3VM().fit(X, y).predict_proba(X[:3]).shape
+        (3, 2)
+        """
         scores = self.decision_function(X)
         return self.model_.probabilities_of(scores)

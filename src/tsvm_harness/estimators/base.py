@@ -76,15 +76,74 @@ class PartlyLabelledClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[
         return Features.of(validate_data(self, X, accept_sparse="csr", reset=False))
 
     def decision_function(self, X: Any) -> Array:
-        """For two classes one score a row, positive for ``classes_[1]``; otherwise one for each class."""
+        """Score each row.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+            Rows with the columns that ``fit`` saw.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,) or (n_rows, n_classes)
+            For two classes one score a row, positive for ``classes_[1]``; otherwise one for each class.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> X, y = [[1, 0], [0, 1], [0.96, 0.28], [0.28, 0.96]], ["a", "b", None, None]
+        >>> (th.SvmLin().fit(X, y).decision_function(X) > 0).tolist()
+        [False, True, False, True]
+        """
         return class_scores(self._features(X), self.coef_, self.intercept_)
 
     def predict(self, X: Any) -> Array:
+        """Predict each row's class.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+            Rows with the columns that ``fit`` saw.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,)
+            Items of ``classes_``.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> X, y = [[1, 0], [0, 1], [0.96, 0.28], [0.28, 0.96]], ["a", "b", None, None]
+        >>> th.SvmLin().fit(X, y).predict([[0, 1]]).tolist()
+        ['b']
+        """
         winners = winning_classes(self.decision_function(X))
         return self.classes_.take(winners)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The accuracy on the labelled rows; unlabelled ones are ignored."""
+        """Measure the accuracy on the labelled rows. Unlabelled ones are ignored.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+            Rows with the columns that ``fit`` saw.
+        y : array-like of shape (n_rows,)
+            The labels. None, NaN or the ``unlabeled`` marker means unlabelled.
+        sample_weight : array-like of shape (n_rows,), optional
+            How much each row counts.
+
+        Returns
+        -------
+        float
+            From 0 to 1.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> X, y = [[1, 0], [0, 1], [0.96, 0.28], [0.28, 0.96]], ["a", "b", None, None]
+        >>> th.SvmLin().fit(X, y).score(X, y)
+        1.0
+        """
         predicted, labels = self.predict(X), as_labels(y)
         check_consistent_length(predicted, labels, sample_weight)
         known = ~find_unlabelled(labels, self.unlabeled_)[0]

@@ -1,5 +1,4 @@
-"""One estimator for each solver. Throughout, ``R`` is the positive share of the unlabelled rows, and
-``None`` takes the labelled share; ``unlabeled`` is the label that marks a row as unlabelled."""
+"""One estimator for each solver."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -15,9 +14,54 @@ Share: TypeAlias = float | Sequence[float] | None
 
 
 class SvmLin(SolverEstimator):
-    """Sindhwani and Keerthi's TSVM, by ``method="multiswitch"`` or ``"annealing"``.
+    """The linear transductive SVM of Sindhwani and Keerthi (2006).
 
-    ``W`` weighs the norm and ``U`` the unlabelled rows. The engine runs it unless ``binary`` names a SvmLin.
+    Parameters
+    ----------
+    W : float, default=0.001
+        The weight of the norm. A greater one gives a simpler model.
+    U : float, default=1.0
+        The weight of the unlabelled rows, against 1 for the labelled ones.
+    R : float or sequence of float, optional
+        The share of ``classes_[1]`` among the unlabelled rows; beyond two classes, a share for each class. The default
+        is the share among the labelled rows.
+    method : {"multiswitch", "annealing"}, default="multiswitch"
+        Switch the guessed labels in pairs, or use deterministic annealing.
+    binary : path, optional
+        Your own build of SvmLin, to run in place of the engine.
+    timeout : float, default=3600
+        Seconds allowed for each two-class fit.
+    random_state : int, RandomState or None, default=0
+        One integer gives one result.
+    unlabeled : label, "auto" or None, default="auto"
+        A label that marks a row as unlabelled, as None and NaN always do. ``"auto"`` takes -1, unless a label is
+        None or NaN, or the only other label is +1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    coef_ : ndarray of shape (1, n_features) or (n_classes, n_features)
+        The weights. Two classes have one row, which speaks for ``classes_[1]``.
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+        One for each row of ``coef_``.
+    transduction_ : ndarray of shape (n_rows,)
+        A label for every training row.
+    unlabeled_ : label or None
+        The marker of unlabelled rows that was used.
+    objective_ : float or ndarray of shape (n_classes,)
+        The solver's final objective, for each row of ``coef_``.
+    converged_ : bool
+        False if a fit stopped at its limit of iterations.
+    program_ : str
+        The program that made the fit.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> X, y = [[1, 0], [0, 1], [0.96, 0.28], [0.28, 0.96]], ["a", "b", None, None]
+    >>> th.SvmLin().fit(X, y).transduction_.tolist()
+    ['a', 'b', 'a', 'b']
     """
 
     def __init__(
@@ -44,7 +88,51 @@ class SvmLin(SolverEstimator):
 
 
 class SVMlight(SolverEstimator):
-    """Joachims' TSVM with the cost ``C``. Needs ``harness solvers build svmlight``, or a ``binary``."""
+    """The transductive SVM of Joachims (1999).
+
+    It needs ``build_solver("svmlight")`` once, or a ``binary``. SVMlight is for non-commercial use only.
+
+    Parameters
+    ----------
+    C : float, default=10.0
+        The cost of an error on a labelled row. A smaller one gives a simpler model.
+    R : float or sequence of float, optional
+        The share of ``classes_[1]`` among the unlabelled rows; beyond two classes, a share for each class. The default
+        is the share among the labelled rows.
+    binary : path, optional
+        Your own build of ``svm_learn``.
+    timeout : float, default=3600
+        Seconds allowed for each two-class fit.
+    unlabeled : label, "auto" or None, default="auto"
+        A label that marks a row as unlabelled, as None and NaN always do. ``"auto"`` takes -1, unless a label is
+        None or NaN, or the only other label is +1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    coef_ : ndarray of shape (1, n_features) or (n_classes, n_features)
+        The weights. Two classes have one row, which speaks for ``classes_[1]``.
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+        One for each row of ``coef_``.
+    transduction_ : ndarray of shape (n_rows,)
+        A label for every training row.
+    unlabeled_ : label or None
+        The marker of unlabelled rows that was used.
+    objective_ : float or ndarray of shape (n_classes,)
+        The solver's final objective, for each row of ``coef_``.
+    converged_ : bool
+        False if a fit stopped at its limit of iterations.
+    program_ : str
+        The program that made the fit.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> X, y = [[1, 0], [0, 1], [0.96, 0.28], [0.28, 0.96]], ["a", "b", None, None]
+    >>> th.SVMlight().fit(X, y).transduction_.tolist()
+    ['a', 'b', 'a', 'b']
+    """
 
     def __init__(
         self,
@@ -66,8 +154,55 @@ class SVMlight(SolverEstimator):
 
 
 class UniverSVM(SolverEstimator):
-    """The linear CCCP TSVM: ``C`` is the cost of a labelled row, ``z`` of an unlabelled one (``None``: C·l/u),
-    and ``S`` the ramp. The engine runs it unless ``binary`` names a UniverSVM."""
+    """The linear transductive SVM of Collobert et al. (2006), by the concave-convex procedure.
+
+    Parameters
+    ----------
+    C : float, default=10.0
+        The cost of an error on a labelled row. A smaller one gives a simpler model.
+    z : float, optional
+        The cost of an unlabelled row. The default is ``C`` × labelled rows / unlabelled rows.
+    S : float, default=-0.3
+        The parameter s of the ramp loss on the unlabelled rows.
+    R : float or sequence of float, optional
+        The share of ``classes_[1]`` among the unlabelled rows; beyond two classes, a share for each class. The default
+        is the share among the labelled rows.
+    binary : path, optional
+        Your own build of UniverSVM, to run in place of the engine.
+    timeout : float, default=3600
+        Seconds allowed for each two-class fit.
+    random_state : int, RandomState or None, default=0
+        One integer gives one result.
+    unlabeled : label, "auto" or None, default="auto"
+        A label that marks a row as unlabelled, as None and NaN always do. ``"auto"`` takes -1, unless a label is
+        None or NaN, or the only other label is +1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    coef_ : ndarray of shape (1, n_features) or (n_classes, n_features)
+        The weights. Two classes have one row, which speaks for ``classes_[1]``.
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+        One for each row of ``coef_``.
+    transduction_ : ndarray of shape (n_rows,)
+        A label for every training row.
+    unlabeled_ : label or None
+        The marker of unlabelled rows that was used.
+    objective_ : float or ndarray of shape (n_classes,)
+        The solver's final objective, for each row of ``coef_``.
+    converged_ : bool
+        False if a fit stopped at its limit of iterations.
+    program_ : str
+        The program that made the fit.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> X, y = [[1, 0], [0, 1], [0.96, 0.28], [0.28, 0.96]], ["a", "b", None, None]
+    >>> th.UniverSVM().fit(X, y).transduction_.tolist()
+    ['a', 'b', 'a', 'b']
+    """
 
     def __init__(
         self,
@@ -92,7 +227,50 @@ class UniverSVM(SolverEstimator):
 
 
 class LibLinear(SolverEstimator):
-    """A supervised model: ``loss`` is ``"squared_hinge"``, ``"hinge"`` or ``"logistic"``."""
+    """A supervised linear model, which ignores the unlabelled rows.
+
+    Parameters
+    ----------
+    C : float, default=10.0
+        The cost of an error on a labelled row. A smaller one gives a simpler model.
+    loss : {"squared_hinge", "hinge", "logistic"}, default="squared_hinge"
+        The loss on a labelled row.
+    fit_intercept : bool, default=False
+        Whether to learn a bias.
+    binary : path, optional
+        Your own build of LIBLINEAR's ``train``.
+    timeout : float, default=3600
+        Seconds allowed for each two-class fit.
+    unlabeled : label, "auto" or None, default="auto"
+        A label that marks a row as unlabelled, as None and NaN always do. ``"auto"`` takes -1, unless a label is
+        None or NaN, or the only other label is +1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    coef_ : ndarray of shape (1, n_features) or (n_classes, n_features)
+        The weights. Two classes have one row, which speaks for ``classes_[1]``.
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+        One for each row of ``coef_``.
+    transduction_ : ndarray of shape (n_rows,)
+        A label for every training row.
+    unlabeled_ : label or None
+        The marker of unlabelled rows that was used.
+    objective_ : float or ndarray of shape (n_classes,)
+        The solver's final objective, for each row of ``coef_``.
+    converged_ : bool
+        False if a fit stopped at its limit of iterations.
+    program_ : str
+        The program that made the fit.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> X, y = [[1, 0], [0, 1], [0.96, 0.28], [0.28, 0.96]], ["a", "b", None, None]
+    >>> th.LibLinear().fit(X, y).transduction_.tolist()
+    ['a', 'b', 'a', 'b']
+    """
 
     def __init__(
         self,
@@ -116,7 +294,47 @@ class LibLinear(SolverEstimator):
 
 
 class QNS3VM(SolverEstimator):
-    """Gieseke's quasi-Newton S3VM: ``lam`` weighs the norm and ``lam_u`` the unlabelled rows."""
+    """The quasi-Newton semi-supervised SVM of Gieseke et al. (2012).
+
+    Parameters
+    ----------
+    lam : float, default=0.001
+        The weight of the norm. A greater one gives a simpler model.
+    lam_u : float, default=1.0
+        The weight of the unlabelled rows, against 1 for the labelled ones.
+    R : float or sequence of float, optional
+        The share of ``classes_[1]`` among the unlabelled rows; beyond two classes, a share for each class. The default
+        is the share among the labelled rows.
+    unlabeled : label, "auto" or None, default="auto"
+        A label that marks a row as unlabelled, as None and NaN always do. ``"auto"`` takes -1, unless a label is
+        None or NaN, or the only other label is +1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    coef_ : ndarray of shape (1, n_features) or (n_classes, n_features)
+        The weights. Two classes have one row, which speaks for ``classes_[1]``.
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+        One for each row of ``coef_``.
+    transduction_ : ndarray of shape (n_rows,)
+        A label for every training row.
+    unlabeled_ : label or None
+        The marker of unlabelled rows that was used.
+    objective_ : float or ndarray of shape (n_classes,)
+        The solver's final objective, for each row of ``coef_``.
+    converged_ : bool
+        False if a fit stopped at its limit of iterations.
+    program_ : str
+        The program that made the fit.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> X, y = [[1, 0], [0, 1], [0.96, 0.28], [0.28, 0.96]], ["a", "b", None, None]
+    >>> th.QNS3VM().fit(X, y).transduction_.tolist()
+    ['a', 'b', 'a', 'b']
+    """
 
     def __init__(self, lam: float = 1e-3, lam_u: float = 1.0, R: Share = None, *, unlabeled: Any = "auto") -> None:
         self.lam, self.lam_u, self.R, self.unlabeled = lam, lam_u, R, unlabeled
@@ -129,8 +347,53 @@ class QNS3VM(SolverEstimator):
 
 
 class ManifoldSVM(SolverEstimator):
-    """Manifold regularisation: ``gamma_A`` weighs the norm, and ``gamma_I`` the roughness on a graph of ``k``
-    neighbours with Gaussian weights of width ``sigma``."""
+    """Linear manifold regularisation (Belkin et al. 2006): neighbouring rows should get like scores.
+
+    It helps where a row's nearest neighbours are of its class, and can hurt where they are not.
+
+    Parameters
+    ----------
+    gamma_A : float, default=0.001
+        The weight of the norm. A greater one gives a simpler model.
+    gamma_I : float, default=1.0
+        The weight of the differences between neighbours' scores.
+    R : float or sequence of float, optional
+        The share of ``classes_[1]`` among the unlabelled rows; beyond two classes, a share for each class. The default
+        is the share among the labelled rows.
+    k : int, default=10
+        The neighbours of each row in the graph.
+    sigma : float, default=0.3
+        The width of the Gaussian weights on the graph's edges.
+    unlabeled : label, "auto" or None, default="auto"
+        A label that marks a row as unlabelled, as None and NaN always do. ``"auto"`` takes -1, unless a label is
+        None or NaN, or the only other label is +1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    coef_ : ndarray of shape (1, n_features) or (n_classes, n_features)
+        The weights. Two classes have one row, which speaks for ``classes_[1]``.
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+        One for each row of ``coef_``.
+    transduction_ : ndarray of shape (n_rows,)
+        A label for every training row.
+    unlabeled_ : label or None
+        The marker of unlabelled rows that was used.
+    objective_ : float or ndarray of shape (n_classes,)
+        The solver's final objective, for each row of ``coef_``.
+    converged_ : bool
+        False if a fit stopped at its limit of iterations.
+    program_ : str
+        The program that made the fit.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> X, y = [[1, 0], [0, 1], [0.96, 0.28], [0.28, 0.96]], ["a", "b", None, None]
+    >>> th.ManifoldSVM(k=1).fit(X, y).transduction_.tolist()
+    ['a', 'b', 'a', 'b']
+    """
 
     def __init__(
         self,
@@ -153,8 +416,57 @@ class ManifoldSVM(SolverEstimator):
 
 
 class S4VM(SolverEstimator):
-    """Li and Zhou's safe S3VM. ``W`` and ``U`` are SvmLin's; ``T`` separators are kept of ``restarts``, and a row
-    lost against the supervised SVM counts ``lam`` times a row gained. ``transduction_`` has the safe labels."""
+    """The safe semi-supervised SVM of Li and Zhou (2011).
+
+    The safe labels are those in ``transduction_``.
+
+    Parameters
+    ----------
+    W : float, default=0.001
+        The weight of the norm. A greater one gives a simpler model.
+    U : float, default=1.0
+        The weight of the unlabelled rows, against 1 for the labelled ones.
+    R : float or sequence of float, optional
+        The share of ``classes_[1]`` among the unlabelled rows; beyond two classes, a share for each class. The default
+        is the share among the labelled rows.
+    T : int, default=10
+        The number of separators to keep.
+    restarts : int, default=32
+        The number of separators to try.
+    lam : float, default=3.0
+        A row lost against the supervised SVM counts this many times a row gained.
+    random_state : int, RandomState or None, default=0
+        One integer gives one result.
+    unlabeled : label, "auto" or None, default="auto"
+        A label that marks a row as unlabelled, as None and NaN always do. ``"auto"`` takes -1, unless a label is
+        None or NaN, or the only other label is +1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    coef_ : ndarray of shape (1, n_features) or (n_classes, n_features)
+        The weights. Two classes have one row, which speaks for ``classes_[1]``.
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+        One for each row of ``coef_``.
+    transduction_ : ndarray of shape (n_rows,)
+        A label for every training row.
+    unlabeled_ : label or None
+        The marker of unlabelled rows that was used.
+    objective_ : float or ndarray of shape (n_classes,)
+        The solver's final objective, for each row of ``coef_``.
+    converged_ : bool
+        False if a fit stopped at its limit of iterations.
+    program_ : str
+        The program that made the fit.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> X, y = [[1, 0], [0, 1], [0.96, 0.28], [0.28, 0.96]], ["a", "b", None, None]
+    >>> th.S4VM().fit(X, y).transduction_.tolist()
+    ['a', 'b', 'a', 'b']
+    """
 
     def __init__(
         self,
@@ -179,7 +491,51 @@ class S4VM(SolverEstimator):
 
 
 class WellSVM(SolverEstimator):
-    """The convex relaxation of Li, Tsang, Kwok and Zhou. ``W`` and ``U`` are SvmLin's; ``T`` caps the label vectors."""
+    """The convex relaxation of Li, Tsang, Kwok and Zhou (2013).
+
+    Parameters
+    ----------
+    W : float, default=0.01
+        The weight of the norm. A greater one gives a simpler model.
+    U : float, default=1.0
+        The weight of the unlabelled rows, against 1 for the labelled ones.
+    R : float or sequence of float, optional
+        The share of ``classes_[1]`` among the unlabelled rows; beyond two classes, a share for each class. The default
+        is the share among the labelled rows.
+    T : int, default=16
+        The most label vectors to combine.
+    random_state : int, RandomState or None, default=0
+        One integer gives one result.
+    unlabeled : label, "auto" or None, default="auto"
+        A label that marks a row as unlabelled, as None and NaN always do. ``"auto"`` takes -1, unless a label is
+        None or NaN, or the only other label is +1.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels, sorted.
+    coef_ : ndarray of shape (1, n_features) or (n_classes, n_features)
+        The weights. Two classes have one row, which speaks for ``classes_[1]``.
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+        One for each row of ``coef_``.
+    transduction_ : ndarray of shape (n_rows,)
+        A label for every training row.
+    unlabeled_ : label or None
+        The marker of unlabelled rows that was used.
+    objective_ : float or ndarray of shape (n_classes,)
+        The solver's final objective, for each row of ``coef_``.
+    converged_ : bool
+        False if a fit stopped at its limit of iterations.
+    program_ : str
+        The program that made the fit.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> X, y = [[1, 0], [0, 1], [0.96, 0.28], [0.28, 0.96]], ["a", "b", None, None]
+    >>> th.WellSVM().fit(X, y).transduction_.tolist()
+    ['a', 'b', 'a', 'b']
+    """
 
     def __init__(
         self,

@@ -14,12 +14,7 @@ from .base import PartlyLabelledClassifier, seed_from
 
 
 class SolverEstimator(PartlyLabelledClassifier):
-    """Several classes are fitted one against the rest, and unlabelled rows stay unlabelled in each fit.
-
-    After ``fit``: ``coef_`` and ``intercept_`` (a row for each class, or one for two classes), ``classes_``,
-    ``transduction_`` (a label for every training row), ``objective_`` (one for each class beyond two),
-    ``converged_``, ``program_`` and ``unlabeled_``.
-    """
+    """One solver at one point of its parameters."""
 
     def _solver(self) -> Solver:
         raise NotImplementedError
@@ -29,6 +24,34 @@ class SolverEstimator(PartlyLabelledClassifier):
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Fit the model to labelled and unlabelled rows together.
+
+        Several classes are fitted one against the rest, and unlabelled rows stay unlabelled in each fit.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+            All rows. The default parameters suit rows of unit length.
+        y : array-like of shape (n_rows,)
+            The labels. None, NaN or the ``unlabeled`` marker means unlabelled.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+
+        Raises
+        ------
+        SolverError
+            If the program hangs, crashes or gives no sound output.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> X, y = [[1, 0], [0, 1], [0.96, 0.28], [0.28, 0.96]], ["a", "b", None, None]
+        >>> th.SvmLin().fit(X, y).classes_.tolist()
+        ['a', 'b']
+        """
         solver = self._solver()
         self.program_ = str(solver.program())
         timeout = POSITIVE.checked("timeout", getattr(self, "timeout", DEFAULT_TIMEOUT))

@@ -40,7 +40,44 @@ def baseline(
     jobs: int | None = None,
     quiet: bool = False,
 ) -> pd.DataFrame:
-    """Mean hold-out accuracy over ``trials`` draws: a row for each ``l``, and a last row for the ceiling."""
+    """Measure the supervised SVM with few labels, and the ceiling that all labels give.
+
+    Parameters
+    ----------
+    data : str, path, tuple of (X, y) or Dataset, optional
+        Fully labelled rows of two classes, as for :func:`load_data`. The default is real-sim.
+    labels : path, optional
+        The labels of a SvmLin examples file.
+    unlabeled : number, "auto" or None, default="auto"
+        The label that marks unlabelled rows.
+    l : int or sequence of int, default=(90, 180, 361, 1446, 2892)
+        Numbers of labels to keep. Those too large for the data are left out, with a notice.
+    trials : int, default=5
+        Draws of the split.
+    stratify : bool, default=True
+        Draw the labelled rows with the data's class share. If False, draw them at random.
+    seed : int, default=0
+        One seed gives one result, for any number of jobs.
+    jobs : int, optional
+        Parallel jobs. The default is all cores.
+    quiet : bool, default=False
+        Show no progress.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each ``l``, and a last one for the ceiling. ``acc_HO`` is the mean hold-out accuracy and ``sd`` its
+        standard deviation; on real-sim, ``blog_HO`` is the post's figure.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn.preprocessing import normalize
+    >>> X, y = load_digits(n_class=2, return_X_y=True)
+    >>> th.baseline((normalize(X), y), l=[10, 20], trials=2, quiet=True)["model"].tolist()
+    ['baseline', 'baseline', 'ceiling']
+    """
     wanted = label_counts(l)
     seeds = range(valid_seed(seed), seed + whole_number("trials", trials, 1))
     executor = LocalExecutor(jobs)

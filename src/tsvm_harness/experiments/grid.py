@@ -6,11 +6,11 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..core.checks import valid_seed
+from ..core.checks import as_list, valid_seed
 from ..core.errors import InputError
 from ..core.files import PathLike
 from ..core.matrices import checksum
-from ..core.notices import notice
+from ..core.notices import notice, option
 from ..io.dataset import Dataset
 from ..io.load import Data, load_data, read_file
 from ..io.reading import Marker
@@ -32,7 +32,7 @@ from ..solvers.contract import (
     warn_unless_unit_rows,
 )
 from ..solvers.registry import make_solver
-from .grid_result import GridResult
+from .grid_result import GridResult, apply_first_rule
 from .splits import DEFAULT_L, Split, draw_split, given_split, read_split
 from .truth import Trial, test_checksum
 
@@ -68,20 +68,83 @@ def grid_search(
     out: PathLike | None = None,
     runs: PathLike | None = None,
 ) -> GridResult:
-    """The arguments are the flags of ``harness grid``.
+    """Hide labels, fit a solver's grid, select without peeking, and only then score.
 
-    The run folder is ``out``, or a folder under ``runs`` named after the data and the settings. With
-    neither, nothing is written.
+    Parameters
+    ----------
+    solver : str, default="svmlin"
+        A name from :func:`list_solvers`.
+    data : str, path, tuple of (X, y) or Dataset, optional
+        Rows of two classes, as for :func:`load_data`. Partly labelled data is used as it is. The default is real-sim.
+    labels : path, optional
+        The labels of a SvmLin examples file.
+    test : path, optional
+        Hold-out rows, in place of half of the data.
+    test_labels : path, optional
+        The labels of ``test``, if it is a SvmLin examples file.
+    unlabeled : number, "auto" or None, default="auto"
+        The label that marks unlabelled rows.
+    l : int, optional
+        The number of labels to keep. The default is 90.
+    split : Split or path, optional
+        A split to use, or a file with L, U or H for each row. Drawn from ``seed`` by default.
+    stratify : bool, default=True
+        Draw the labelled rows with the data's class share. If False, draw them at random.
+    W, U, R : float or sequence of float, optional
+        Values of the weight of the norm, the weight of the unlabelled rows, and their positive share. A parameter
+        without values keeps those of the solver's default grid.
+    param : dict, optional
+        Values for any of the solver's parameters, by name. They are joined with ``W``, ``U`` and ``R``.
+    select : {"entropy", "entropy-average", "cv", "loo", "blend"}, default="entropy"
+        The selection rule. No rule sees a hidden label.
+    fof_max : float or None, default=0.1
+        The entropy rules keep the points whose final objective is at most this. None sets no limit.
+    metric : {"accuracy", "maxf1", "auroc"}, default="accuracy"
+        What ``cv`` and ``loo`` maximise.
+    share : float, optional
+        The positive share of the unlabelled rows, if you know it. It centres the default values of R.
+    binary : path, optional
+        Your own build of the original program.
+    timeout : float, default=3600
+        Seconds allowed for each point.
+    seed : int, default=0
+        One seed gives one result, for any number of jobs.
+    jobs : int, optional
+        Parallel jobs. The default is all cores.
+    scheduler : str, optional
+        The address of a Dask scheduler to run on.
+    client : dask.distributed.Client, optional
+        A cluster to run on, in place of ``scheduler``.
+    quiet : bool, default=False
+        Show no progress.
+    out : path, optional
+        The run folder. Points that it already holds are not fitted again.
+    runs : path, optional
+        Without ``out``, a folder in which to make one named after the settings. With neither, nothing is written.
+
+    Returns
+    -------
+    GridResult
+        Every point's figures, and the selected model.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn.preprocessing import normalize
+    >>> X, y = load_digits(n_class=2, return_X_y=True)
+    >>> result = th.grid_search("svmlin", (normalize(X), y), l=20, W=[0.001, 0.01], U=1, R=0.5, quiet=True)
+    >>> result.table["W"].tolist()
+    [0.001, 0.01]
     """
     program = make_solver(solver, binary)
-    named = {name: values for name, values in (("W", W), ("U", U), ("R", R)) if values is not None}
-    given = program.checked_values({**(param or {}), **named})
+    given = program.checked_values(_joined(param or {}, W=W, U=U, R=R))
     options = rule_options(select, fof_max, metric)
     share = None if share is None else SHARE.checked("share", share)
     settings = Settings(valid_seed(seed), POSITIVE.checked("timeout", timeout))
     executor = make_executor(jobs, scheduler, client)
     if test is None and test_labels is not None:
-        raise InputError("--test-labels goes with --test")
+        raise InputError(f"{option('test_labels')} goes with {option('test')}")
 
     with closing(executor):
         program_name, binary_path, binary_checksum = executor.ask(program.identify)
@@ -89,7 +152,7 @@ def grid_search(
             split.data if data is None and isinstance(split, Split) else data, labels=labels, unlabeled=unlabeled
         )
         test_set = None if test is None else read_file(test, test_labels, unlabeled, like=dataset)
-        chosen_split = _choose_split(dataset, split, l, seed, stratify, test_set)
+        chosen_split = _choose_split(dataset, split, l=l, seed=seed, stratify=stratify, test=test_set)
         trial = Trial.of(chosen_split, test_set)
         warn_unless_unit_rows(trial.problem)
         class_share = cache(partial(find_share, trial.problem, seed, share))
@@ -99,7 +162,15 @@ def grid_search(
         ]
         grid = _grid_for(out, *(defaults[::-1] if select == "blend" else defaults))
 
-        identity = _identity(chosen_split, test_set, trial, solver, binary_checksum, grid, seed)
+        identity = {
+            "data_checksum": dataset.checksum,
+            "split": checksum(chosen_split.roles.astype("S1")),
+            "test_data": test_set and test_checksum(test_set, trial),
+            "solver": solver,
+            "binary": binary_checksum,
+            "grid": _listed(grid),
+            "seed": seed,
+        }
         stem = folder_stem(dataset.name, solver, f"l{len(chosen_split.labelled)}")
         folder = choose_folder(out, runs, stem, identity)
         description = {
@@ -119,15 +190,24 @@ def grid_search(
                 program,
                 points_of(grid),
                 settings,
-                executor,
-                store,
-                trial.truth,
-                quiet,
+                executor=executor,
+                store=store,
+                observer=trial.truth,
+                quiet=quiet,
                 retry_failures=True,
             )
-            result = GridResult(chosen_split, trial, search, class_share, folder)
-            result.finish(select, options)
+            result = GridResult(chosen_split, trial=trial, search=search, share=class_share, run_dir=folder)
+            apply_first_rule(result, select, options)
     return result
+
+
+def _joined(param: Mapping[str, Values], **named: Values) -> dict[str, Values]:
+    """A parameter that is given both ways gets all its values, the named ones first, as on the command line."""
+    joined = dict(param)
+    for name, values in named.items():
+        if values is not None:
+            joined[name] = as_list(values) + as_list(param.get(name, []))
+    return joined
 
 
 def _grid_for(out: PathLike | None, usual: Callable[[], Grid], other: Callable[[], Grid]) -> Grid:
@@ -148,6 +228,7 @@ def _listed(grid: Grid) -> list[list[Any]]:
 def _choose_split(
     data: Dataset,
     split: Split | PathLike | None,
+    *,
     l: int | None,
     seed: int,
     stratify: bool,
@@ -172,17 +253,3 @@ def _choose_split(
     if test and len(chosen.holdout):
         notice("the test file takes the place of the split's hold-out rows")
     return chosen
-
-
-def _identity(
-    split: Split, test: Dataset | None, trial: Trial, solver: str, binary_checksum: str | None, grid: Grid, seed: int
-) -> dict[str, Any]:
-    return {
-        "data_checksum": split.data.checksum,
-        "split": checksum(split.roles.astype("S1")),
-        "test_data": test and test_checksum(test, trial),
-        "solver": solver,
-        "binary": binary_checksum,
-        "grid": _listed(grid),
-        "seed": seed,
-    }

@@ -5,16 +5,19 @@ from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ..core.display import Section, Summarised
 from ..core.files import to_json, write_text
-from ..core.notices import notice
+from ..core.notices import notice, option
 from ..core.problem import LinearModel
 from ..io.writers import write_csv
 from ..model.model import Model
 from ..report.grid_report import write_grid_report
+from ..report.summaries import GridSummary, LimitPick, References
+from ..report.wording import grid_sections
 from ..search.run_folder import locked
 from ..search.search import Search
 from ..selection.candidates import OBJECTIVE_LIMIT, PRINTED_OBJECTIVE_LIMIT, SUPERVISED, Choice, RuleOptions
@@ -23,20 +26,51 @@ from ..selection.rules import RULES, rule_options
 from .splits import Split
 from .truth import Trial
 
+_SHARE_SLACK = 0.01  # one step of R in the post's grid
+_ORIGIN_KEYS = ("data", "generated", "solver", "program", "rule", "statement", "seed")
 _COLUMN_ORDER = (
     *("status", "objective", "acc_L", "entropy", "margin", "pos_U", "seconds", "acc_U", "acc_HO", "pos_HO"),
     *("sd_U", "one_class", "stop", "cause", "program"),
 )
 
 
-class GridResult:
-    """``table`` has one row a point. ``model`` and ``summary`` are those of the last rule applied."""
+class GridResult(Summarised):
+    """The result of :func:`grid_search` or :func:`open_run`, which are the ways to make one.
+
+    Parameters
+    ----------
+    split : Split
+        The labelled, unlabelled and hold-out rows. Kept as an attribute.
+    trial, search, share : object
+        Internal: the run's rows, its fits, and its estimate of the class share.
+    run_dir : pathlib.Path or None
+        The run folder. Kept as an attribute.
+
+    Attributes
+    ----------
+    model : Model
+        The pick of the last rule applied. A run that was opened has none until :meth:`select`.
+    summary : dict
+        What ``harness grid --json`` prints for that rule.
+    seed : int
+        The seed of the split and the folds.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn.preprocessing import normalize
+    >>> X, y = load_digits(n_class=2, return_X_y=True)
+    >>> result = th.grid_search("svmlin", (normalize(X), y), l=20, W=[0.001, 0.01], U=1, R=0.5, quiet=True)
+    >>> result.summary["rule"], len(result.table), result.model.classes.tolist()
+    ('entropy', 2, [0, 1])
+    """
 
     model: Model
-    summary: dict[str, Any]
+    summary: GridSummary
 
     def __init__(
-        self, split: Split, trial: Trial, search: Search, share: Callable[[], ClassShare], run_dir: Path | None
+        self, split: Split, *, trial: Trial, search: Search, share: Callable[[], ClassShare], run_dir: Path | None
     ) -> None:
         self.split = split
         self.run_dir = run_dir
@@ -45,10 +79,23 @@ class GridResult:
         self._search = search
         self._find_share = share
 
-    def __getattr__(self, name: str) -> Any:
-        if name in ("model", "summary"):
-            raise AttributeError(f"this run has no {name} until a rule is applied; call select() first")
-        raise AttributeError(name)
+    if not TYPE_CHECKING:  # or a type checker would accept any misspelt attribute
+
+        def __getattr__(self, name: str) -> Any:
+            if name in ("model", "summary"):
+                raise AttributeError(f"this run has no {name} until a rule is applied; call select() first")
+            raise AttributeError(name)
+
+    def _sections(self) -> list[Section | str]:
+        if "summary" in vars(self):
+            return grid_sections(self.summary)
+        facts: list[tuple[str, ...]] = [  # without the table, which may still need fits
+            ("Data", str(self.split)),
+            ("Solver", self._search.solver.name),
+            ("Grid", f"{len(self._search.points):,} points"),
+            ("Folder", str(self.run_dir)),
+        ]
+        return [Section(facts, left=2, header=False), "No rule is applied yet; call select()."]
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -57,6 +104,7 @@ class GridResult:
 
     @property
     def table(self) -> pd.DataFrame:
+        """A DataFrame with a row for each point: its parameters and figures, as in ``results.csv``."""
         with nullcontext() if "_table" in vars(self) else self._working():
             return self._table
 
@@ -69,14 +117,40 @@ class GridResult:
     def select(
         self, rule: str = "entropy", *, fof_max: float | str | None = OBJECTIVE_LIMIT, metric: str = "accuracy"
     ) -> Model:
-        """Applies a rule, fitting only what is not stored yet, and updates the run folder."""
+        """Apply a rule, fitting only what is not stored yet.
+
+        This updates ``model``, ``summary`` and the run folder.
+
+        Parameters
+        ----------
+        rule : {"entropy", "entropy-average", "cv", "loo", "blend"}, default="entropy"
+            The selection rule. No rule sees a hidden label.
+        fof_max : float or None, default=0.1
+            The entropy rules keep the points whose final objective is at most this. None sets no limit.
+        metric : {"accuracy", "maxf1", "auroc"}, default="accuracy"
+            What ``cv`` and ``loo`` maximise.
+
+        Returns
+        -------
+        Model
+            The rule's pick.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> from sklearn.datasets import load_digits
+        >>> from sklearn.preprocessing import normalize
+        >>> X, y = load_digits(n_class=2, return_X_y=True)
+        >>> result = th.grid_search("svmlin", (normalize(X), y), l=20, W=[0.001, 0.01], U=1, R=0.5, quiet=True)
+        >>> result.select("cv").origin["rule"]
+        'cv'
+        """
         options = rule_options(rule, fof_max, metric)
         with self._working():
-            self.finish(rule, options)
+            self._apply(rule, options)
         return self.model
 
-    def finish(self, rule: str, options: RuleOptions) -> None:
-        """Internal: the caller holds the folder's lock."""
+    def _apply(self, rule: str, options: RuleOptions) -> None:
         table = self._table
         if self.run_dir:
             write_csv(self.run_dir / "results.csv", table)
@@ -84,11 +158,9 @@ class GridResult:
         if 0 < len(failed) < len(table):
             notice(f"{len(failed)} of {len(table)} points failed; the first: {failed['cause'].iloc[0]}")
         choice, linear = self._search.select(rule, replace(options, share=self._share))
-        self.summary = self._summarise(rule, choice, linear) | {"limits": self._picks_by_limit(rule, options)}
+        self.summary = self._summarise(rule, options, choice, linear)
         data = self.split.data
-        origin = {
-            key: self.summary[key] for key in ("data", "generated", "solver", "program", "rule", "statement", "seed")
-        }
+        origin = {key: dict(self.summary)[key] for key in _ORIGIN_KEYS}
         origin["parameters"] = None if choice.point is None else self._search.points[choice.point]
         widened = linear.widened(self._trial.columns, data.X.shape[1])
         self.model = Model.binary(widened, data.classes, index_base=data.index_base, origin=origin)
@@ -102,7 +174,7 @@ class GridResult:
         return self._find_share()
 
     @cached_property
-    def _references(self) -> dict[str, float | None]:
+    def _references(self) -> References:
         supervised = self._search.supervised
         on_holdout = self._trial.evaluate(supervised)
         return {
@@ -112,12 +184,12 @@ class GridResult:
             "true_share_HO": self._trial.truth.holdout_share,
         }
 
-    def _picks_by_limit(self, rule: str, options: RuleOptions) -> list[dict[str, Any]]:
+    def _picks_by_limit(self, rule: str, options: RuleOptions) -> list[LimitPick]:
         """The rule's pick under the limit in use, under the one that the post prints, and under none."""
         search = self._search
         if not (RULES[rule].limits_objective and search.solver.objective_is_svmlins and len(self.split.unlabelled)):
             return []
-        picks = []
+        picks: list[LimitPick] = []
         for limit in dict.fromkeys([options.fof_max, PRINTED_OBJECTIVE_LIMIT, None]):
             choice, linear = search.select(rule, replace(options, fof_max=limit))
             picks.append(
@@ -132,7 +204,7 @@ class GridResult:
             )
         return picks
 
-    def _summarise(self, rule: str, choice: Choice, linear: LinearModel) -> dict[str, Any]:
+    def _summarise(self, rule: str, options: RuleOptions, choice: Choice, linear: LinearModel) -> GridSummary:
         table, data = self._table, self.split.data
         row = {} if choice.point is None else {"point": choice.point, **table.loc[choice.point].to_dict()}
         return {
@@ -148,7 +220,7 @@ class GridResult:
             "parameters": list(self._search.points[0]),
             "n_points": len(table),
             "n_failed": int((table["status"] != "ok").sum()),
-            "run_dir": self.run_dir and str(self.run_dir),
+            "run_dir": str(self.run_dir) if self.run_dir else None,
             **self._references,
             "best_HO": float(table["acc_HO"].max()) if "acc_HO" in table else None,
             "selected": {"acc_HO": None} | self._trial.evaluate(linear) | row,
@@ -157,6 +229,7 @@ class GridResult:
             "share": self._share.summary(),
             "notes": choice.notes + self._share_notes(),
             "selection": choice.details,
+            "limits": self._picks_by_limit(rule, options),
         }
 
     def _share_notes(self) -> list[str]:
@@ -164,7 +237,13 @@ class GridResult:
         if (
             share.differs
             and "R" in table
-            and (table["R"].min() > share.high + 0.01 or table["R"].max() < share.low - 0.01)
+            and (table["R"].min() > share.high + _SHARE_SLACK or table["R"].max() < share.low - _SHARE_SLACK)
         ):
-            return [f"Every R of this grid is far from the positive share of U; try --share {share.value:.2f}."]
+            advice = option("share", round(float(share.value), 2))
+            return [f"Every R of this grid is far from the positive share of U; try {advice}."]
         return []
+
+
+def apply_first_rule(result: GridResult, rule: str, options: RuleOptions) -> None:
+    """As ``result.select``, for a caller that already holds the folder's lock."""
+    result._apply(rule, options)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing, nullcontext
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -11,11 +11,13 @@ from typing import Any
 import pandas as pd
 
 from ..core.checks import MAX_SEED, valid_seed, whole_number
+from ..core.display import Section, Summarised
 from ..core.files import PathLike
 from ..io.load import Data, load_data
 from ..io.reading import Marker
 from ..io.writers import write_csv
-from ..report.reproduction_report import Claim, write_reproduction_report
+from ..report.reproduction_report import Claim, reproduction_sections, write_reproduction_report
+from ..report.summaries import ReproductionSummary
 from ..runtime.engine import engine_name
 from ..runtime.executors import make_executor
 from ..search.run_folder import choose_folder, claimed, folder_stem
@@ -32,8 +34,8 @@ _RESULT_COLUMNS = [
 ]
 
 
-@dataclass(frozen=True, eq=False)
-class Reproduction:
+@dataclass(frozen=True, eq=False, repr=False)
+class Reproduction(Summarised):
     """The result of :func:`reproduce`.
 
     Attributes
@@ -50,14 +52,27 @@ class Reproduction:
         What ``harness reproduce --json`` prints.
     run_dir : pathlib.Path or None
         The folder of ``results.csv`` and ``report.html``.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn.preprocessing import normalize
+    >>> X, y = load_digits(n_class=2, return_X_y=True)
+    >>> result = th.reproduce((normalize(X), y), l=20, trials=1, quiet=True)
+    >>> result.means.index.tolist(), len(result.points)
+    ([20], 1430)
     """
 
-    table: pd.DataFrame = field(repr=False)
-    points: pd.DataFrame = field(repr=False)
-    means: pd.DataFrame = field(repr=False)
-    claims: list[Claim] = field(repr=False)
-    summary: dict[str, Any] = field(repr=False)
+    table: pd.DataFrame
+    points: pd.DataFrame
+    means: pd.DataFrame
+    claims: list[Claim]
+    summary: ReproductionSummary
     run_dir: Path | None
+
+    def _sections(self) -> list[Section | str]:
+        return reproduction_sections(self.summary, self.claims)
 
 
 def reproduce(
@@ -115,7 +130,10 @@ def reproduce(
     Examples
     --------
     >>> import tsvm_harness as th
-    >>> result = th.reproduce("generated.svm", l=20, trials=1, quiet=True)
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn.preprocessing import normalize
+    >>> X, y = load_digits(n_class=2, return_X_y=True)
+    >>> result = th.reproduce((normalize(X), y), l=20, trials=1, quiet=True)
     >>> result.table["rule"].tolist()
     ['entropy', 'entropy-average', 'blend']
     """
@@ -135,20 +153,24 @@ def reproduce(
     identity = {"data": dataset.checksum, "seed": seed}  # more draws or sizes add to the same folder
     folder = choose_folder(out, runs, folder_stem(dataset.name, "reproduction"), identity)
     with closing(executor):
-        facts = {"data": dataset.name, "generated": dataset.generated, "program": executor.ask(engine_name)}
+        program = executor.ask(engine_name)
+        facts = {"data": dataset.name, "generated": dataset.generated, "program": program}
         with claimed(folder, "reproduction", identity, facts) if folder else nullcontext():
             rows = pd.DataFrame(run_jobs(work, executor, folder, quiet=quiet)).rename(columns={"trial": "draw"})
             table, points = _results_and_points(rows)
             evidence = Evidence(table, points, real_sim=dataset.is_real_sim)
             claims, means = evidence.claims(), _means(table)
-            summary = facts | {
+            summary: ReproductionSummary = {
+                "data": dataset.name,
+                "generated": dataset.generated,
+                "program": program,
                 "real_sim": dataset.is_real_sim,
                 "rows": len(dataset.y),
                 "l": sizes,
                 "left_out": [size for size in wanted if size not in sizes],
                 "trials": trials,
                 "seed": seed,
-                "run_dir": folder and str(folder),
+                "run_dir": str(folder) if folder else None,
                 "means": means.reset_index().to_dict("records"),
                 "claims": [asdict(claim) | {"verdict": claim.verdict} for claim in claims],
             }
@@ -163,7 +185,7 @@ def reproduce(
                     points=points[points["l"] == evidence.few],
                     picks_by_R=evidence.picks_by_R(),
                 )
-    return Reproduction(table, points, means, claims, summary, folder)
+    return Reproduction(table=table, points=points, means=means, claims=claims, summary=summary, run_dir=folder)
 
 
 def _results_and_points(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..core.errors import InputError
+from ..core.notices import option
 from ..core.problem import LinearModel
 from ..runtime.executors import Executor
 from ..search.search import Search
@@ -50,7 +51,7 @@ class SameBinary(Executor):
         if sha256 != self.sha256:
             raise InputError(
                 f"{self.folder}: holds a run that differs in its binary: {path} has changed since; "
-                "restore the program, or run the grid again with another --out"
+                f"restore the program, or run the grid again with another {option('out')}"
             )
 
     def run(self, tasks: Sequence["partial[T]"], receive: Callable[[int, T], None]) -> None:

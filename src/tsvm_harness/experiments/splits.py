@@ -1,12 +1,13 @@
 """The blog's protocol: a hold-out half, a few labelled rows, and the rest unlabelled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from ..core.checks import as_list, one_of, valid_seed, whole_number
+from ..core.display import Section, Summarised
 from ..core.errors import InputError
 from ..core.files import PathLike, write_text
 from ..core.matrices import Array
@@ -21,28 +22,56 @@ DEFAULT_L = 90
 FORMATS = ("svmlin", "svmlight", "universvm")
 
 
-@dataclass(frozen=True, eq=False)
-class Split:
-    """``roles`` has a letter for each row of the data: L labelled, U unlabelled, H hold-out."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Split(Summarised):
+    """The role of each row in an experiment, as :func:`make_split` draws it.
+
+    Attributes
+    ----------
+    data : Dataset
+        The rows that are split.
+    roles : ndarray of shape (n_rows,)
+        A letter for each row: L labelled, U unlabelled, H hold-out.
+    redraws : int
+        The number of random draws of L that lacked a class and were made again.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> from sklearn.datasets import load_digits
+    >>> split = th.make_split(load_digits(n_class=2, return_X_y=True), l=20)
+    >>> len(split.labelled), len(split.unlabelled), len(split.holdout)
+    (20, 160, 180)
+    >>> len(split.training), int((split.visible_labels == 0).sum())
+    (180, 160)
+    """
 
     data: Dataset
-    roles: Array = field(repr=False)
-    redraws: int = 0  # random draws of L that lacked a class
+    roles: Array
+    redraws: int = 0
+
+    def _sections(self) -> list[Section | str]:
+        l, u, held_out = len(self.labelled), len(self.unlabelled), len(self.holdout)
+        return [f"{self.data.title}: {l:,} labelled, {u:,} unlabelled, {held_out:,} hold-out rows"]
 
     @property
     def labelled(self) -> Array:
+        """The positions of the rows that keep their labels."""
         return np.flatnonzero(self.roles == "L")
 
     @property
     def unlabelled(self) -> Array:
+        """The positions of the training rows whose labels are hidden or unknown."""
         return np.flatnonzero(self.roles == "U")
 
     @property
     def holdout(self) -> Array:
+        """The positions of the rows that are kept out of training."""
         return np.flatnonzero(self.roles == "H")
 
     @property
     def training(self) -> Array:
+        """The positions of the labelled and the unlabelled rows together."""
         return np.flatnonzero(self.roles != "H")
 
     @property
@@ -51,10 +80,45 @@ class Split:
         return np.where(self.roles == "L", self.data.signs, 0)[self.training].astype(np.int8)
 
     def save(self, path: PathLike) -> None:
+        """Write a letter for each row, to a file that ``grid_search(split=...)`` reads.
+
+        Parameters
+        ----------
+        path : str or path
+            The file appears whole or not at all.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> from sklearn.datasets import load_digits
+        >>> split = th.make_split(load_digits(n_class=2, return_X_y=True), l=20)
+        >>> split.save("split.txt")
+        """
         write_text(path, "\n".join(self.roles) + "\n")
 
     def write_inputs(self, out: PathLike, *, format: str = "svmlin") -> list[Path]:
-        """The input files of an original program, named as in the blog's commands, and the split itself."""
+        """Write the input files of an original program, named as in the blog's commands, and the split itself.
+
+        Parameters
+        ----------
+        out : path
+            The folder to write to.
+        format : {"svmlin", "svmlight", "universvm"}, default="svmlin"
+            The program to write for.
+
+        Returns
+        -------
+        list of pathlib.Path
+            The files written.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> from sklearn.datasets import load_digits
+        >>> split = th.make_split(load_digits(n_class=2, return_X_y=True), l=20)
+        >>> split.write_inputs("inputs", format="svmlight")[0].name
+        'svmlight.train.20'
+        """
         one_of("format", format, FORMATS)
         l, X, truth = len(self.labelled), self.data.X, self.data.signs
         parts = {
@@ -92,7 +156,39 @@ def make_split(
     format: str = "svmlin",
     out: PathLike | None = None,
 ) -> Split:
-    """Draws L, U and HO from fully labelled data; with ``out``, writes the input files there too."""
+    """Hold out half of the rows, and hide all but a few labels of the other half.
+
+    Parameters
+    ----------
+    data : str, path, tuple of (X, y) or Dataset, optional
+        Fully labelled rows of two classes, as for :func:`load_data`. The default is real-sim.
+    labels : path, optional
+        The labels of a SvmLin examples file.
+    unlabeled : number, "auto" or None, default="auto"
+        The label that marks unlabelled rows.
+    l : int, default=90
+        The number of labels to keep.
+    stratify : bool, default=True
+        Draw the labelled rows with the data's class share. If False, draw them at random.
+    seed : int, default=0
+        :func:`grid_search` draws the same split from the same seed.
+    format : {"svmlin", "svmlight", "universvm"}, default="svmlin"
+        The program to write for.
+    out : path, optional
+        A folder for that program's input files. Without it nothing is written.
+
+    Returns
+    -------
+    Split
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> from sklearn.datasets import load_digits
+    >>> split = th.make_split(load_digits(n_class=2, return_X_y=True), l=20)
+    >>> split
+    arrays: 20 labelled, 160 unlabelled, 180 hold-out rows
+    """
     one_of("format", format, FORMATS)
     split = draw_split(
         load_data(data, labels=labels, unlabeled=unlabeled), l, seed, "stratified" if stratify else "random"
@@ -108,7 +204,7 @@ def draw_split(data: Dataset, l: int, seed: int, draw: str = "stratified", *, ho
     rng = np.random.default_rng(valid_seed(seed))
     rows = np.arange(len(truth))
     if hold_out:
-        rows = draw_with_share(rows, truth, len(rows) // 2, float(np.mean(truth > 0)), rng, data)
+        rows = draw_with_share(data, rows, len(rows) // 2, float(np.mean(truth > 0)), rng)
     if whole_number("l", l, 2) >= len(rows):
         raise InputError(f"l = {l} is too large for {data.name}: L and U have {len(rows):,} rows between them")
     labelled, redraws = draw_labelled(data, rows, l, draw, rng)
@@ -121,7 +217,7 @@ def draw_labelled(data: Dataset, rows: Array, l: int, draw: str, rng: np.random.
     if draw == "random":
         return draw_both_classes(rows, data.signs, l, rng)
     share = 0.5 if draw == "balanced" else float(np.mean(data.signs[rows] > 0))
-    return draw_with_share(rows, data.signs, l, share, rng, data), 0
+    return draw_with_share(data, rows, l, share, rng), 0
 
 
 def label_counts(l: int | Sequence[int]) -> list[int]:
@@ -156,13 +252,11 @@ def draw_both_classes(rows: Array, truth: Array, size: int, rng: np.random.Gener
     return drawn, redraws
 
 
-def draw_with_share(
-    rows: Array, truth: Array, size: int, share: float, rng: np.random.Generator, data: Dataset
-) -> Array:
+def draw_with_share(data: Dataset, rows: Array, size: int, share: float, rng: np.random.Generator) -> Array:
     positives = max(1, min(round(share * size), size - 1))
     drawn = []
     for sign, count in ((1, positives), (-1, size - positives)):
-        members = rows[truth[rows] == sign]
+        members = rows[data.signs[rows] == sign]
         if count > len(members):
             raise InputError(f"{data.name}: the draw needs {count} rows of a class that has only {len(members)}")
         drawn.append(rng.choice(members, count, replace=False))

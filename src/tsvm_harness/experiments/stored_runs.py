@@ -10,7 +10,8 @@ import numpy as np
 from ..core.errors import InputError
 from ..core.files import PathLike
 from ..core.matrices import checksum
-from ..io.dataset import Dataset
+from ..core.notices import option
+from ..io.dataset import Dataset, DataSource
 from ..io.load import Data, load_data, read_file
 from ..runtime.executors import make_executor
 from ..search.run_folder import read_manifest
@@ -37,7 +38,49 @@ def open_run(
     client: Any = None,
     quiet: bool = False,
 ) -> GridResult:
-    """The result in a run folder, ready for ``select``. ``data`` and ``test`` find files that have moved."""
+    """Open a run folder, to read its table or to apply another rule.
+
+    Parameters
+    ----------
+    run_dir : path
+        A folder that :func:`grid_search` wrote.
+    data : str, path, tuple of (X, y) or Dataset, optional
+        The run's data, if it has moved or was given as arrays.
+    labels : path, optional
+        The labels of a SvmLin examples file.
+    test : path, optional
+        The run's test file, if it has moved.
+    test_labels : path, optional
+        The labels of ``test``, if it is a SvmLin examples file.
+    jobs : int, optional
+        Parallel jobs. The default is all cores.
+    scheduler : str, optional
+        The address of a Dask scheduler to run on.
+    client : dask.distributed.Client, optional
+        A cluster to run on, in place of ``scheduler``.
+    quiet : bool, default=False
+        Show no progress.
+
+    Returns
+    -------
+    GridResult
+        It has no ``model`` or ``summary`` until :meth:`GridResult.select`.
+
+    Raises
+    ------
+    InputError
+        If the folder is damaged, or the data is not the run's.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn.preprocessing import normalize
+    >>> X, y = load_digits(n_class=2, return_X_y=True)
+    >>> first = th.grid_search("svmlin", (normalize(X), y), l=20, W=[0.001, 0.01], U=1, R=0.5, quiet=True, out="run")
+    >>> th.open_run("run", data=(normalize(X), y), quiet=True).select("blend").origin["rule"]
+    'blend'
+    """
     folder = Path(run_dir)
     manifest = read_manifest(folder, "run")
     try:
@@ -51,7 +94,9 @@ def open_run(
 
     dataset = _data_again(folder, source, data, labels)
     if dataset.checksum != checksums["data_checksum"]:
-        raise InputError(f"{folder}: {dataset.name} is not the data of this run; name the right file with --data")
+        raise InputError(
+            f"{folder}: {dataset.name} is not the data of this run; name the right file with {option('data')}"
+        )
     test_set = None
     if test_source:
         if test is None:
@@ -65,29 +110,62 @@ def open_run(
         )
     trial = Trial.of(split, test_set)
     if test_set and test_checksum(test_set, trial) != checksums["test_data"]:
-        raise InputError(f"{folder}: {test_set.name} is not the test data of this run; name the right file with --test")
+        raise InputError(
+            f"{folder}: {test_set.name} is not the test data of this run; name the right file with {option('test')}"
+        )
     executor = SameBinary(make_executor(jobs, scheduler, client), solver, checksums["binary"], folder)
     search = SameBinarySearch(
-        trial.problem, solver, points, settings, executor, FolderStore(folder), trial.truth, quiet
+        trial.problem,
+        solver,
+        points,
+        settings,
+        executor=executor,
+        store=FolderStore(folder),
+        observer=trial.truth,
+        quiet=quiet,
     )
     share = partial(find_share, trial.problem, settings.seed, manifest.get("share"))
-    return GridResult(split, trial, search, share, folder)
+    return GridResult(split, trial=trial, search=search, share=share, run_dir=folder)
 
 
-def _data_again(folder: Path, source: dict[str, Any] | None, data: Data, labels: PathLike | None) -> Dataset:
+def _data_again(folder: Path, source: DataSource | None, data: Data, labels: PathLike | None) -> Dataset:
     if data is not None:
-        return load_data(data, labels=labels, unlabeled=(source or {}).get("unlabeled", "auto"))
+        return load_data(data, labels=labels, unlabeled=source.get("unlabeled", "auto") if source else "auto")
     if source is None:
-        raise InputError(f"{folder}: this run was made from arrays; pass them again as data=")
+        raise InputError(f"{folder}: this run was made from arrays; pass them again to open_run as data=")
     try:
         return load_data(source["data"], labels=source.get("labels"), unlabeled=source.get("unlabeled", "auto"))
     except InputError as error:
-        raise InputError(f"{error}; if the run's data has moved, name it with --data") from None
+        raise InputError(f"{error}; if the run's data has moved, name it with {option('data')}") from None
 
 
 def best_tuning(results: Sequence[GridResult], *, select: str = "cv", metric: str = "accuracy") -> GridResult:
-    """Applies ``cv`` or ``loo`` to several solvers' runs on one split, and returns the run with the best
-    tuning score. A tie goes to the supervised model."""
+    """Choose among several solvers' runs by their cross-validated scores.
+
+    Parameters
+    ----------
+    results : sequence of GridResult
+        Runs with the same data, split and seed. The rule is applied to each.
+    select : {"cv", "loo"}, default="cv"
+        Five folds, or leave one out.
+    metric : {"accuracy", "maxf1", "auroc"}, default="accuracy"
+        What ``cv`` and ``loo`` maximise.
+
+    Returns
+    -------
+    GridResult
+        The run with the best tuning score. A tie goes to the supervised model.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> from sklearn.datasets import load_digits
+    >>> from sklearn.preprocessing import normalize
+    >>> X, y = load_digits(n_class=2, return_X_y=True)
+    >>> runs = [th.grid_search(name, (normalize(X), y), l=20, quiet=True) for name in ("qns3vm", "svm")]
+    >>> th.best_tuning(runs) in runs
+    True
+    """
     if select not in ("cv", "loo"):
         raise InputError(f"several runs are compared by the tuning score of cv or loo, and {select} has none")
     if not results:

@@ -9,7 +9,8 @@ from ..core.imports import slow_import
 from .study_trials import CEILING
 
 SIGNIFICANCE = 0.05
-_EQUAL = 1e-9
+_EQUAL = 1e-9  # scores closer than this differ only by rounding
+_ONE_POINT = 0.01
 
 
 def with_gains(trials: pd.DataFrame, setting: list[str], reference: str) -> pd.DataFrame:
@@ -46,7 +47,7 @@ def _summarised(trials: pd.DataFrame) -> dict[str, Any]:
         "better": int((gains > _EQUAL).sum()),
         "p": _p_value(gains),
         "gap_closed": gains.mean() / room if room else np.nan,
-        "over_a_point_below": int((gains < -0.01 - _EQUAL).sum()),
+        "over_a_point_below": int((gains < -_ONE_POINT - _EQUAL).sum()),
         "coverage": trials["covered"].mean(),
         "width": trials["width"].mean(),
         "seconds": trials["seconds"].mean(),

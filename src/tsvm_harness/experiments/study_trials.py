@@ -1,7 +1,7 @@
 """One trial of a study. Each returns its rows of the results, one for each method and metric."""
 
 import time
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -33,6 +33,24 @@ BASELINE, CEILING, BEST_TUNING = "baseline", "ceiling", "best tuning"
 _FIXED_SHARES = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]  # RealSSL's grids do not depend on the data
 
 
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """A study's checked settings. Its fields, in this order, are part of the folder's identity."""
+
+    l: list[int]
+    u: list[int]
+    metrics: list[str]
+    solvers: list[str]
+    rules: list[str]  # empty in the RealSSL study
+    draw: str
+    seed: int
+
+    @property
+    def pool_size(self) -> int:
+        """The rows that the largest trial trains on."""
+        return max(self.l) + max(self.u, default=0)
+
+
 def _scored(trial: Trial, model: LinearModel | Model, metric: str = "accuracy") -> Row:
     problem, truth = trial.problem, trial.truth
     parts = {
@@ -55,35 +73,28 @@ def require_pool(data: Dataset, size: int) -> None:
         )
 
 
-def _realssl_split(data: Dataset, pool_size: int, l: int, u: int, draw: str, seed: int, number: int) -> Split:
+def _realssl_split(data: Dataset, plan: Plan, *, l: int, u: int, number: int) -> Split:
     """The pool follows from the study's seed alone. A trial keeps its L as u grows."""
     truth, everything = data.signs, np.arange(len(data.y))
-    pool = draw_with_share(everything, truth, pool_size, float(np.mean(truth > 0)), np.random.default_rng(seed), data)
-    rng = np.random.default_rng([seed, number, l])
-    labelled, redraws = draw_labelled(data, pool, l, draw, rng)
+    pool = draw_with_share(
+        data, everything, plan.pool_size, float(np.mean(truth > 0)), np.random.default_rng(plan.seed)
+    )
+    rng = np.random.default_rng([plan.seed, number, l])
+    labelled, redraws = draw_labelled(data, pool, l, plan.draw, rng)
     unlabelled, test = rng.permutation(np.setdiff1d(pool, labelled))[:u], np.setdiff1d(everything, pool)
     rows = np.concatenate([labelled, unlabelled, test])
     roles = np.repeat(["L", "U", "H"], [l, u, len(test)])
     return Split(Dataset(data.name, data.X[rows], data.y[rows]), roles, redraws)
 
 
-def realssl_trial(
-    data: Dataset,
-    pool_size: int,
-    l: int,
-    u: int,
-    draw: str,
-    seed: int,
-    number: int,
-    solvers: Sequence[str],
-    metrics: Sequence[str],
-) -> list[Row]:
-    split = _realssl_split(data, pool_size, l, u, draw, seed, number)
+def realssl_trial(data: Dataset, plan: Plan, l: int, u: int, number: int) -> list[Row]:
+    solvers, metrics = plan.solvers, plan.metrics
+    split = _realssl_split(data, plan, l=l, u=u, number=number)
     trial, rows = Trial.of(split), []
     for solver in map(make_solver, solvers):
         started, own = time.perf_counter(), []
         points = points_of(with_shares(solver.short_grid(0.5), _FIXED_SHARES))
-        search = Search(trial.problem, solver, points, Settings(seed + number))
+        search = Search(trial.problem, solver, points, Settings(plan.seed + number))
         for metric in metrics:
             choice, model = search.select("cv", RuleOptions(metric=metric, with_supervised=False))
             own.append({"method": solver.name, "tuning": choice.details.get("tuning"), **_scored(trial, model, metric)})
@@ -98,7 +109,7 @@ def realssl_trial(
     return [row | {"u": u, "redraws": split.redraws} for row in rows]
 
 
-def _selected(trial: Trial, solver: Solver, rule: str, metric: str, share: ClassShare, seed: int) -> Row:
+def _selected(trial: Trial, solver: Solver, rule: str, *, metric: str, share: ClassShare, seed: int) -> Row:
     problem = trial.problem
     grid = blend_grid(solver, problem, share) if RULES[rule].fold_scheme else solver.short_grid(share.labelled)
     search = Search(problem, solver, points_of(grid), Settings(seed))
@@ -114,11 +125,10 @@ def _untuned(trial: Trial, solver: Solver) -> Row:
     return _scored(trial, LinearModel(fitted.coef_[0], fitted.intercept_[0]))
 
 
-def rules_trial(
-    data: Dataset, l: int, draw: str, seed: int, solvers: Sequence[str], rules: Sequence[str], metric: str
-) -> list[Row]:
-    """On the split that ``harness grid`` draws with this seed."""
-    split = draw_split(data, l, seed, draw)
+def rules_trial(data: Dataset, plan: Plan, l: int, number: int) -> list[Row]:
+    """On the split that ``harness grid`` draws with the study's seed plus ``number``."""
+    seed, solvers, rules, metric = plan.seed + number, plan.solvers, plan.rules, plan.metrics[0]
+    split = draw_split(data, l, seed, plan.draw)
     trial = Trial.of(split)
     problem, plain_rules = trial.problem, [rule for rule in rules if rule != AUTO]
     rows = [{"method": BASELINE, **_scored(trial, baseline_model(problem))}]
@@ -126,7 +136,11 @@ def rules_trial(
     for solver in map(make_solver, solvers):
         for rule in plain_rules:
             started = time.perf_counter()
-            row = _untuned(trial, solver) if rule == UNTUNED else _selected(trial, solver, rule, metric, share, seed)
+            row = (
+                _untuned(trial, solver)
+                if rule == UNTUNED
+                else _selected(trial, solver, rule, metric=metric, share=share, seed=seed)
+            )
             method = rule if len(solvers) == 1 else f"{solver.name} {rule}"
             rows.append(row | {"method": method, "seconds": time.perf_counter() - started})
     if AUTO in rules:

@@ -14,8 +14,8 @@ from .splits import Split
 
 
 def _accuracy(scores: Array, signs: Array) -> Array:
-    share: Array = np.mean((scores > 0) == (signs[:, np.newaxis] > 0), axis=0)
-    return share
+    accuracies: Array = np.mean((scores > 0) == (signs[:, np.newaxis] > 0), axis=0)
+    return accuracies
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from ..core.errors import InputError
 from ..core.files import PathLike
 from ..core.labels import find_unlabelled
 from ..core.matrices import as_matrix, with_width
-from ..core.notices import notice
+from ..core.notices import notice, option
 from .dataset import Dataset
 from .reading import Marker
 from .real_sim import UnavailableError, load_real_sim
@@ -22,9 +22,33 @@ Data: TypeAlias = Dataset | PathLike | tuple[Any, Any] | None
 
 
 def load_data(data: Data = None, *, labels: PathLike | None = None, unlabeled: Marker = "auto") -> Dataset:
-    """Loads ``"real-sim"``, ``"synthetic"``, an SVMlight-format file, a SvmLin pair, or ``(X, y)``.
+    """Load a named data set, a sparse file or arrays, for the experiments.
 
-    Without ``data`` it is real-sim, or, with a notice, synthetic where real-sim cannot be had.
+    Parameters
+    ----------
+    data : str, path, tuple of (X, y) or Dataset, optional
+        ``"real-sim"``, which is downloaded once; ``"synthetic"``, which is generated; an SVMlight-format or SvmLin
+        examples file; or a matrix and its labels. The default is real-sim or, with a notice, synthetic where real-sim
+        cannot be had.
+    labels : path, optional
+        The labels of a SvmLin examples file.
+    unlabeled : number, "auto" or None, default="auto"
+        The label that marks unlabelled rows.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> from sklearn.datasets import load_digits
+    >>> th.load_data(load_digits(n_class=2, return_X_y=True))
+    arrays: 360 rows, 64 features
+    <BLANKLINE>
+    Class  Rows
+    1       182
+    0       178
     """
     if isinstance(data, Dataset):
         return data
@@ -33,7 +57,7 @@ def load_data(data: Data = None, *, labels: PathLike | None = None, unlabeled: M
     if data not in (None, "real-sim", "synthetic"):
         return read_file(data or "", labels, unlabeled)
     if labels is not None:
-        raise InputError("--labels goes with an examples file, given by --data")
+        raise InputError(f"{option('labels')} goes with an examples file, given by {option('data')}")
     if data != "synthetic":
         try:
             return load_real_sim()
@@ -50,7 +74,9 @@ def read_file(path: PathLike, labels: PathLike | None, unlabeled: Marker, like: 
         X, y = read_rows(path, "labelled") if labels is None else read_pair(path, labels)
     except InputError as error:
         if labels is None and "numeric label" in str(error) and layout_of(path) == "examples":
-            raise InputError(f"{error}; a SvmLin examples file needs its labels file too (--labels)") from None
+            raise InputError(
+                f"{error}; a SvmLin examples file needs its labels file too ({option('labels')})"
+            ) from None
         if has_table_name(path):
             raise InputError(f"{error}; this takes SVMlight-format rows, and a table goes to `harness fit`") from None
         raise
@@ -68,7 +94,7 @@ def read_file(path: PathLike, labels: PathLike | None, unlabeled: Marker, like: 
         index_base,
         {
             "data": str(Path(path).absolute()),
-            "labels": labels and str(Path(labels).absolute()),
+            "labels": str(Path(labels).absolute()) if labels else None,
             "unlabeled": unlabeled,
         },
     )

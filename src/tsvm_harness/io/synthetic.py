@@ -1,5 +1,7 @@
 """Generated tf-idf rows from a topic model, shaped like real-sim."""
 
+import math
+
 import numpy as np
 import scipy.sparse as sp
 
@@ -48,7 +50,7 @@ def generate(rows: int = ROWS, features: int = FEATURES, share: float = POSITIVE
     positive = rng.permutation(np.arange(rows) < round(share * rows)).astype(int)
     topic_count = 3 + 2 * _TOPICS_PER_CLASS + _SHARED_TOPICS
     vocabularies = np.array([rng.permutation(features).astype(np.int32) for _ in range(topic_count)])
-    blocks = np.array_split(positive, -(-rows // _BLOCK_ROWS))
+    blocks = np.array_split(positive, math.ceil(rows / _BLOCK_ROWS))
     X = as_matrix(sp.vstack([_word_counts(rng, block, vocabularies) for block in blocks]))
     idf = np.log((1 + rows) / (1 + np.bincount(X.indices, minlength=features))).astype(np.float32) + 1
     X.data = (1 + np.log(X.data)) * idf[X.indices]

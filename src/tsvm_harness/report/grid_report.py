@@ -1,19 +1,19 @@
 """The report.html of a run folder."""
 
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from ..selection.candidates import SUPERVISED, Choice
 from .grid_plots import GridPlots
 from .html import write_page
+from .summaries import GridSummary
 from .wording import Rows, data_title, grid_accuracies, grid_facts, limit_rows, table_rows
 
 _SHOWN_ROWS = 20
 
 
-def write_grid_report(path: Path, summary: dict[str, Any], table: pd.DataFrame, choice: Choice) -> None:
+def write_grid_report(path: Path, summary: GridSummary, table: pd.DataFrame, choice: Choice) -> None:
     write_page(
         path,
         "grid.html",
@@ -27,7 +27,7 @@ def write_grid_report(path: Path, summary: dict[str, Any], table: pd.DataFrame, 
     )
 
 
-def _figures(summary: dict[str, Any], table: pd.DataFrame, choice: Choice) -> dict[str, str]:
+def _figures(summary: GridSummary, table: pd.DataFrame, choice: Choice) -> dict[str, str]:
     accuracy = next(name for name in ("acc_HO", "acc_U", "acc_L") if name in table)
     plots = GridPlots(
         table,
@@ -36,7 +36,7 @@ def _figures(summary: dict[str, Any], table: pd.DataFrame, choice: Choice) -> di
         survivors=choice.details.get("survivors", []),
         selected=choice.point,
         levels={
-            "baseline": summary.get(accuracy.replace("acc", "baseline")),
+            "baseline": {"acc_HO": summary["baseline_HO"], "acc_U": summary["baseline_U"]}.get(accuracy),
             "ceiling": summary["ceiling_HO"],
             "selected": summary["selected"].get(accuracy) if choice.point is None else None,
         },
@@ -54,7 +54,7 @@ def _figures(summary: dict[str, Any], table: pd.DataFrame, choice: Choice) -> di
     return figures
 
 
-def _tables(summary: dict[str, Any], table: pd.DataFrame, choice: Choice) -> dict[str, Rows]:
+def _tables(summary: GridSummary, table: pd.DataFrame, choice: Choice) -> dict[str, Rows]:
     measures = [
         name for name in ("objective", "acc_L", "entropy", "margin", "pos_U", "acc_U", "acc_HO") if name in table
     ]

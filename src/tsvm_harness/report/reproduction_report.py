@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
+from ..core.display import Section, lines
 from .charts import BLUE, GREEN, GREY, INK, ORANGE, Guide, Series, plot
 from .grid_plots import AXIS_NAMES, GridPlots
 from .html import write_page
-from .wording import Rows, data_title, percent
+from .summaries import ReproductionSummary
+from .wording import Rows, data_title, percent, report_line
 
 _RULE_COLOURS = {"entropy": BLUE, "entropy-average": ORANGE, "blend": GREEN}
 
@@ -30,6 +31,12 @@ class Claim:
         The condition under which the claim holds.
     holds : bool or None
         None where the run lacks the numbers of labels that the test needs.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> th.Claim("gain", "Unlabelled rows help", post="2 points", ours="3 points", test="above 0", holds=True).verdict
+    'holds'
     """
 
     name: str
@@ -45,7 +52,7 @@ class Claim:
         return {True: "holds", False: "does not hold", None: "not tested"}[self.holds]
 
 
-def reproduction_facts(summary: dict[str, Any]) -> Rows:
+def reproduction_facts(summary: ReproductionSummary) -> Rows:
     return [
         ("Data", f"{data_title(summary)}: {summary['rows']:,} rows, half of them held out"),
         ("Draws", f"{summary['trials']} for each l, from seed {summary['seed']}; figures are their means"),
@@ -53,7 +60,7 @@ def reproduction_facts(summary: dict[str, Any]) -> Rows:
     ]
 
 
-def reproduction_notes(summary: dict[str, Any]) -> list[str]:
+def reproduction_notes(summary: ReproductionSummary) -> list[str]:
     notes = []
     if not summary["real_sim"]:
         notes.append("This data is not real-sim, so the verdicts compare the post's trends, and not its numbers.")
@@ -62,15 +69,26 @@ def reproduction_notes(summary: dict[str, Any]) -> list[str]:
     return notes
 
 
-def accuracy_rows(summary: dict[str, Any]) -> Rows:
+def accuracy_rows(summary: ReproductionSummary) -> Rows:
     names = [name for name in summary["means"][0] if name != "l"]
     header = ("l", *("best in hindsight" if name == "best" else name for name in names))
     return [header, *((f"{row['l']:,}", *(percent(row[name]) for name in names)) for row in summary["means"])]
 
 
+def reproduction_sections(summary: ReproductionSummary, claims: list[Claim]) -> list[Section | str]:
+    return [
+        Section(reproduction_facts(summary), left=2, header=False),
+        "Hold-out accuracy",
+        Section(accuracy_rows(summary)),
+        Section([(claim.claim, claim.verdict) for claim in claims], left=2, header=False),
+        lines(reproduction_notes(summary)),
+        report_line(summary["run_dir"]),
+    ]
+
+
 def write_reproduction_report(
     path: Path,
-    summary: dict[str, Any],
+    summary: ReproductionSummary,
     claims: list[Claim],
     *,
     results: pd.DataFrame,

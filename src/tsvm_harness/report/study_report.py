@@ -2,8 +2,8 @@
 
 import base64
 import io
+import math
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from ..core.files import atomic_write
 from .html import write_page
 from .study_wording import interval_notes, score_rows, study_facts
+from .summaries import StudySummary
 
 _PANELS_ACROSS = 4
 
@@ -21,7 +22,7 @@ def learning_curves(means: pd.DataFrame, overall: pd.DataFrame, title: str) -> F
     if len(panels) > 1:
         panels = {"mean of all data sets": overall, **panels}
     across = min(len(panels), _PANELS_ACROSS)
-    down = -(-len(panels) // across)
+    down = math.ceil(len(panels) / across)
     figure = Figure(figsize=(max(3 * across, 6), 2.5 * down + 1.2), layout="constrained")
     for position, (name, rows) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(down, across, position)
@@ -43,7 +44,7 @@ def _png_bytes(figure: Figure) -> bytes:
     return buffer.getvalue()
 
 
-def write_study_report(folder: Path, summary: dict[str, Any], means: pd.DataFrame, overall: pd.DataFrame) -> None:
+def write_study_report(folder: Path, summary: StudySummary, means: pd.DataFrame, overall: pd.DataFrame) -> None:
     parts = {("hold-out accuracy", "learning-curves"): (means, overall)}
     if summary["study"] == "realssl":
         parts = {

@@ -5,12 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from .wording import Rows, percent
+from ..core.display import Section, lines
+from .summaries import StudySummary
+from .wording import Rows, percent, report_line
 
 _SCORES = ("tuning", "transductive", "test")
 
 
-def study_facts(summary: dict[str, Any]) -> Rows:
+def study_facts(summary: StudySummary) -> Rows:
     draws = {
         "stratified": "with the data's class share",
         "random": "at random",
@@ -43,7 +45,7 @@ def _cells(row: dict[str, Any], rules: bool) -> dict[str, str]:
     return cells | {"seconds": _number(row["seconds"], ".1f")}
 
 
-def score_rows(summary: dict[str, Any], table: pd.DataFrame) -> Rows:
+def score_rows(summary: StudySummary, table: pd.DataFrame) -> Rows:
     keys = [name for name in ("data", *summary["setting"], "method") if name in table]
     rows = [
         {key: str(row[key]) for key in keys} | _cells(row, summary["study"] == "rules")
@@ -57,4 +59,13 @@ def interval_notes(overall: pd.DataFrame) -> list[str]:
         f"At l = {row.l}, the 90 % interval of {row.method} covered the hold-out accuracy in {percent(row.coverage)} "
         f"of the trials, with a mean width of {100 * row.width:.1f} points."
         for row in overall.dropna(subset="coverage").itertuples()
+    ]
+
+
+def study_sections(summary: StudySummary, overall: pd.DataFrame) -> list[Section | str]:
+    return [
+        Section(study_facts(summary), left=2, header=False),
+        Section(score_rows(summary, overall), left=len(summary["setting"]) + 1),
+        lines(interval_notes(overall)),
+        report_line(summary["run_dir"]),
     ]

@@ -1,20 +1,23 @@
 """The figures of a result as text, alike for the terminal and for HTML."""
 
 import math
-import re
 from typing import Any
 
 import pandas as pd
 
+from ..core.display import Rows as Rows
+from ..core.display import Section, lines
+from ..core.display import aligned as aligned
+from ..core.display import printable as printable
+from ..core.notices import option
 from ..selection.candidates import PRINTED_OBJECTIVE_LIMIT
-
-Rows = list[tuple[str, ...]]
+from .summaries import GridSummary, NamesData
 
 _ACCURACIES = ("acc_", "pos_", "blog_")
 
 
-def percent(share: float | None) -> str:
-    return "–" if share is None or math.isnan(share) else f"{100 * share:.1f} %"
+def percent(fraction: float | None) -> str:
+    return "–" if fraction is None or math.isnan(fraction) else f"{100 * fraction:.1f} %"
 
 
 def cell(column: str, value: Any) -> str:
@@ -31,30 +34,15 @@ def table_rows(table: pd.DataFrame) -> Rows:
     return [names, *(tuple(map(cell, names, row)) for row in table.itertuples(index=False))]
 
 
-def printable(text: str) -> str:
-    """A user's text cannot move the cursor or recolour the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
-
-
-def aligned(rows: Rows, left: int = 1) -> str:
-    """The first ``left`` columns align to the left, the others to the right."""
-    rows = [tuple(map(printable, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join((text.ljust if k < left else text.rjust)(widths[k]) for k, text in enumerate(row)).rstrip()
-        for row in rows
-    )
-
-
-def data_title(summary: dict[str, Any]) -> str:
-    return f"{summary['data']} (generated data, not real text)" if summary["generated"] else str(summary["data"])
+def data_title(summary: NamesData) -> str:
+    return f"{summary['data']} (generated data, not real text)" if summary["generated"] else summary["data"]
 
 
 def point_text(point: dict[str, float]) -> str:
     return ", ".join(f"{name} = {value:g}" for name, value in point.items())
 
 
-def limit_rows(summary: dict[str, Any]) -> Rows:
+def limit_rows(summary: GridSummary) -> Rows:
     """The pick under each limit on the objective. Empty for a rule or a solver that has no such limit."""
     rows: Rows = []
     for pick in summary["limits"]:
@@ -71,7 +59,7 @@ def limit_rows(summary: dict[str, Any]) -> Rows:
     return [("Limit on the objective", "Pick", "Points passing", "Hold-out accuracy"), *rows] if rows else []
 
 
-def grid_facts(summary: dict[str, Any]) -> Rows:
+def grid_facts(summary: GridSummary) -> Rows:
     sizes = f"{summary['l']:,} labelled, {summary['u']:,} unlabelled, {summary['n_HO']:,} hold-out rows"
     selected = summary["selected"]
     point = point_text({name: selected[name] for name in summary["parameters"] if name in selected})
@@ -94,7 +82,7 @@ def grid_facts(summary: dict[str, Any]) -> Rows:
     return [*facts, ("Selected", point)] if point else facts
 
 
-def grid_accuracies(summary: dict[str, Any]) -> Rows:
+def grid_accuracies(summary: GridSummary) -> Rows:
     """Empty where no truth is known."""
     figures = {
         "baseline (supervised SVM)": summary["baseline_HO"],
@@ -103,3 +91,24 @@ def grid_accuracies(summary: dict[str, Any]) -> Rows:
         "ceiling (all labels)": summary["ceiling_HO"],
     }
     return [(name, percent(value)) for name, value in figures.items() if value is not None]
+
+
+def grid_sections(summary: GridSummary) -> list[Section | str]:
+    accuracies, folder, rule = grid_accuracies(summary), summary["run_dir"], summary["rule"]
+    sections: list[Section | str] = [
+        Section(grid_facts(summary), left=2, header=False),
+        Section([("Hold-out accuracy", ""), *accuracies] if accuracies else []),
+        Section(limit_rows(summary), left=2),
+        lines(summary["notes"]),
+    ]
+    if folder:
+        files: Rows = [("Report", f"{folder}/report.html"), ("Model", f"{folder}/model-{rule}.tsvm")]
+        sections.append(Section(files, left=2, header=False))
+    if rule.startswith("entropy"):
+        blend = option("select", "blend")
+        sections.append(f"The entropy rules are the blog's. {blend} chose better models in our study of the rules.")
+    return sections
+
+
+def report_line(folder: str | None) -> Section:
+    return lines([f"Report  {folder}/report.html"] if folder else [])

@@ -1,11 +1,9 @@
 """Tasks on a Dask cluster, whose workers share no files with us."""
 
 import importlib.metadata
-import logging
 import pickle
 import secrets
 import time
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -45,9 +43,6 @@ class ClusterExecutor(Executor):
         return self._client
 
     def _connect(self) -> Any:
-        for name in ("distributed", "distributed.client"):  # they log tracebacks of what we report in a line
-            logging.getLogger(name).setLevel(logging.CRITICAL)
-        warnings.filterwarnings("ignore", category=distributed.versions.VersionMismatchWarning)
         try:
             return distributed.Client(self._address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:

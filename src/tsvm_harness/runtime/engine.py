@@ -60,15 +60,15 @@ def matrix_file(problem: Problem) -> Path:
 def mix_in_engine(
     problem: Problem, vectors: Array, start: Array, seed: int, timeout: float
 ) -> tuple[bool, Array, Array]:
-    """Whether it converged, the shares and the dual variables. mixture_command.cpp describes ``start``."""
+    """Whether it converged, the vectors' weights and the dual variables. mixture_command.cpp describes ``start``."""
     with Scratch() as folder:
         _write(folder / "vectors", vectors)
         _write(folder / "start", start)
         run_program(
             engine_path(), ["--mixture", matrix_file(problem), "vectors", "start", "out", seed], folder, timeout
         )
-        converged, shares, alpha = np.split(np.fromfile(folder / "out"), [1, 1 + len(vectors)])
-    return bool(converged[0]), shares, alpha
+        converged, vector_weights, alpha = np.split(np.fromfile(folder / "out"), [1, 1 + len(vectors)])
+    return bool(converged[0]), vector_weights, alpha
 
 
 def fit_in_engine(

@@ -23,7 +23,7 @@ def user_binary(name: str) -> Path:
     if not path.is_file() and (found := shutil.which(name)):
         path = Path(found)
     if not path.is_file():
-        raise InputError(f"{name}: no such program; --binary takes the path of an executable")
+        raise InputError(f"{name}: no such program; give the path of an executable")
     if not os.access(path, os.X_OK):
         raise InputError(f"{name}: the file is not executable")
     return path.absolute()

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from ..core.errors import InputError
 from ..core.files import PARTIAL_FILES, PathLike, harness_version, make_folder, parse_versioned, to_json, write_text
-from ..core.notices import notice
+from ..core.notices import notice, option
 
 FORMAT_VERSION = 1
 _LOCK = ".lock"
@@ -43,7 +43,7 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except Timeout:
-        raise InputError(f"{folder}: in use by another run; wait for it, or choose another --out") from None
+        raise InputError(f"{folder}: in use by another run; wait for it, or choose another {option('out')}") from None
     try:
         for leftover in folder.rglob(PARTIAL_FILES):
             leftover.unlink()
@@ -58,7 +58,7 @@ def claimed(folder: Path, kind: str, identity: dict[str, Any], description: dict
     make_folder(folder)
     ours = {_LOCK, *(path.name for path in folder.glob(".manifest.json.*.part"))}
     if not (folder / "manifest.json").exists() and any(path.name not in ours for path in folder.iterdir()):
-        raise InputError(f"{folder}: holds other files and is not a {kind} folder; choose another --out")
+        raise InputError(f"{folder}: holds other files and is not a {kind} folder; choose another {option('out')}")
     with locked(folder):
         if (folder / "manifest.json").exists():
             manifest = read_manifest(folder, kind)
@@ -66,7 +66,7 @@ def claimed(folder: Path, kind: str, identity: dict[str, Any], description: dict
             if changed := [key.replace("_", " ") for key in wanted if stored.get(key) != wanted[key]]:
                 raise InputError(
                     f"{folder}: holds a {kind} that differs in its {', '.join(changed)}; "
-                    "choose another --out, or remove the folder"
+                    f"choose another {option('out')}, or remove the folder"
                 )
             if (earlier := manifest.get("written_by")) != harness_version():
                 notice(f"{folder}: keeping the results that tsvm-harness {earlier} left there")

@@ -1,7 +1,7 @@
 """One solver's grid on one Problem: fit what is missing, keep it, and let rules choose."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -20,7 +20,7 @@ from ..solvers.supervised import baseline_model
 from .store import MemoryStore, Store
 from .tasks import Columns, Observer, fit_fold, fit_points, held_out_scores, spread
 
-MAX_KEPT_WEIGHT_BYTES = 256 << 20
+MAX_KEPT_WEIGHT_BYTES = 256 << 20  # past this, the chosen points are fitted again and no weights are stored
 BLIND_COLUMNS = ["objective", "acc_L", "entropy", "margin", "pos_U", "sd_U", "one_class"]
 _FITS = "batches"
 
@@ -33,6 +33,7 @@ class Search:
     solver: Solver
     points: list[Point]
     settings: Settings = field(default_factory=Settings)
+    _: KW_ONLY
     executor: Executor = field(default_factory=lambda: LocalExecutor(1))
     store: Store = field(default_factory=MemoryStore)
     observer: Observer | None = None
@@ -107,8 +108,8 @@ class Search:
             if "w" in batch and usable.any():
                 numbers = batch["point"][usable].tolist()
                 wanted.difference_update(numbers)
-                shares = np.array([factors[number] for number in numbers])
-                sums[numbers[0]] = (shares @ batch["w"][usable], float(shares @ batch["b"][usable]))
+                multipliers = np.array([factors[number] for number in numbers])
+                sums[numbers[0]] = (multipliers @ batch["w"][usable], float(multipliers @ batch["b"][usable]))
 
         for stored in self.store.batches(_FITS, weights_of=wanted):
             take(stored)

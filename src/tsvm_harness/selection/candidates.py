@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -55,6 +55,31 @@ class RuleOptions:
     with_supervised: bool = True  # off only where a study measures one solver alone
 
 
+class Step(TypedDict):
+    """A filter, and the number of points that it left."""
+
+    step: str
+    left: int
+
+
+class Details(TypedDict, total=False):
+    """How a rule chose, as ``selection`` in a run's JSON holds it. Points are given by their numbers."""
+
+    # The entropy rules
+    steps: list[Step]
+    survivors: list[int]
+    classes: list[list[int]]
+    pick_for_each_R: list[int]
+    pick_without_objective_filter: int
+    # The rules that average
+    weights: dict[int, float]
+    # The rules that cross-validate
+    folds: int
+    metric: str
+    tuning: float
+    tied: int
+
+
 @dataclass(frozen=True, eq=False)
 class Choice:
     """The chosen model is the sum of the points' models, each times its factor."""
@@ -62,7 +87,7 @@ class Choice:
     factors: dict[int, float]
     statement: str
     notes: list[str] = field(default_factory=list)
-    details: dict[str, Any] = field(default_factory=dict)
+    details: Details = field(default_factory=lambda: Details())
 
     @property
     def point(self) -> int | None:

@@ -58,16 +58,60 @@ class ClassShare:
 
     @property
     def deviation(self) -> float:
-        """The standard deviation of a normal estimate with this interval."""
+        """The standard deviation of a normal estimate with this interval.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> share = th.ClassShare(0.25, 0.2, 0.3, labelled=0.5, source="estimated", differs=True)
+        >>> round(share.deviation, 3)
+        0.03
+        """
         return (self.high - self.low) / (2 * Z_95)
 
     def class_weights(self, labels: Array) -> Array:
-        """For each labelled row, the weight that makes L stand for U."""
+        """Weigh the labelled rows so that they stand for the unlabelled ones.
+
+        Parameters
+        ----------
+        labels : ndarray of shape (n_labelled,)
+            +1 for this class, and -1 for any other.
+
+        Returns
+        -------
+        ndarray of shape (n_labelled,)
+            All ones unless ``differs``.
+
+        Examples
+        --------
+        >>> import numpy as np, tsvm_harness as th
+        >>> share = th.ClassShare(0.25, 0.2, 0.3, labelled=0.5, source="estimated", differs=True)
+        >>> share.class_weights(np.array([1, -1])).tolist()
+        [0.5, 1.5]
+        """
         if not self.differs:
             return np.ones(len(labels))
         return np.where(labels > 0, self.value / self.labelled, (1 - self.value) / (1 - self.labelled))
 
     def summary(self) -> dict[str, Any]:
+        """Give the share as JSON holds it.
+
+        Returns
+        -------
+        dict
+            The attributes, and a ``statement`` in words.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> share = th.ClassShare(0.25, 0.2, 0.3, labelled=0.5, source="estimated", differs=True)
+        >>> share.summary()["value"]
+        0.25
+        """
         return asdict(self) | {"statement": str(self)}
 
     def __str__(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .candidates import SUPERVISED, Candidates, Choice, RuleOptions, without_folds
+from .candidates import SUPERVISED, Candidates, Choice, Details, RuleOptions, without_folds
 from .metrics import METRICS
 
 _DIGITS = 12  # equal scores that were summed in another order are still a tie
@@ -17,7 +17,12 @@ def choose(candidates: Candidates, options: RuleOptions) -> Choice:
     numbers = candidates.validated(with_supervised=options.with_supervised)
     tuning = METRICS[options.metric](folded.scores[numbers], candidates.labels).round(_DIGITS)
     tied = numbers[tuning == tuning.max()].tolist()
-    details = {"metric": options.metric, "tuning": float(tuning.max()), "folds": folded.folds, "tied": len(tied)}
+    details: Details = {
+        "metric": options.metric,
+        "tuning": float(tuning.max()),
+        "folds": folded.folds,
+        "tied": len(tied),
+    }
     how = f"{options.metric} in {folded.folds} folds ({tuning.max():.3f})"
     if SUPERVISED in tied:
         return Choice({SUPERVISED: 1.0}, f"the supervised model, since no point has a better {how}", [], details)

@@ -1,12 +1,10 @@
 """The blog's rule: a small objective, then the best accuracy on L, then the least entropy on U."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from ..core.matrices import Array
-from .candidates import Candidates, Choice, RuleOptions
+from .candidates import Candidates, Choice, Details, RuleOptions, Step
 
 CLASS_GAP = 0.02  # of the range of the entropies
 
@@ -41,12 +39,10 @@ def _least_entropy(table: pd.DataFrame) -> int:
     return int(table.index[np.argmin(table["entropy"].to_numpy())])
 
 
-def apply_filters(
-    candidates: Candidates, fof_max: float | None
-) -> tuple[pd.DataFrame, list[dict[str, Any]], list[str]]:
+def apply_filters(candidates: Candidates, fof_max: float | None) -> tuple[pd.DataFrame, list[Step], list[str]]:
     """The survivors of the first two steps, the count that each step leaves, and notes."""
     table, notes = candidates.table, []
-    steps = [{"step": "fitted", "left": len(table)}]
+    steps: list[Step] = [{"step": "fitted", "left": len(table)}]
     if fof_max is not None:
         small = table[table["objective"] <= fof_max]
         if not candidates.objective_is_svmlins:
@@ -65,7 +61,7 @@ def apply_filters(
 def choose(candidates: Candidates, options: RuleOptions) -> Choice:
     survivors, steps, notes = apply_filters(candidates, options.fof_max)
     classes = equivalence_classes(survivors)
-    details = {
+    details: Details = {
         "steps": [
             *steps,
             {"step": "least-entropy class", "left": len(classes[0])},

@@ -10,8 +10,8 @@ from ..core.matrices import Array
 
 
 def accuracy(scores: Array, labels: Array) -> Array:
-    share: Array = np.mean((scores > 0) == (labels > 0), axis=1)
-    return share
+    accuracies: Array = np.mean((scores > 0) == (labels > 0), axis=1)
+    return accuracies
 
 
 def max_f1(scores: Array, labels: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from ..core.checks import one_of
 from ..core.errors import InputError
+from ..core.notices import option
 from . import blend, cross_validation, entropy, entropy_average
 from .candidates import Rule, RuleOptions
 from .metrics import metric_name
@@ -23,5 +24,5 @@ def rule_options(rule: str, fof_max: float | str | None, metric: str = "accuracy
     except ValueError:
         limit = -1
     if limit is not None and not limit > 0:
-        raise InputError(f"--fof-max must be a number above 0, or none, not {fof_max}")
+        raise InputError(f"{option('fof_max')} takes a number above 0, or none, not {fof_max}")
     return RuleOptions(limit, metric_name(metric))

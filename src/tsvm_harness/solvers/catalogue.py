@@ -9,7 +9,7 @@ from ..core.checks import one_of
 from ..core.errors import HarnessError, InputError, SolverError
 from ..core.files import PathLike
 from ..core.matrices import as_matrix
-from ..core.notices import notice
+from ..core.notices import notice, option
 from ..core.problem import Problem
 from .contract import Settings
 from .external.build import build
@@ -20,7 +20,20 @@ BUILDABLE = ("svmlight", "liblinear")
 
 
 def list_solvers() -> list[dict[str, str | bool | None]]:
-    """For each solver: its program, version and licence, and the command that supplies it if it is missing."""
+    """List the solvers, and whether each can run here.
+
+    Returns
+    -------
+    list of dict
+        Each has ``solver``, ``program``, ``version``, ``licence``, ``available``, and the ``command`` that supplies a
+        missing program.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> {row["solver"]: row["available"] for row in th.list_solvers()}["svmlin"]
+    True
+    """
     rows: list[dict[str, str | bool | None]] = []
     for name, solver in SOLVERS.items():
         try:
@@ -40,12 +53,38 @@ def list_solvers() -> list[dict[str, str | bool | None]]:
 
 
 def build_solver(name: str, *, archive: PathLike | None = None) -> dict[str, Path]:
-    """Compiles ``svmlight``, ``liblinear`` or ``all``, and returns the folder of each."""
+    """Download a program's pinned source from your package index, check it, compile it and test it.
+
+    Parameters
+    ----------
+    name : {"svmlight", "liblinear", "all"}
+        The solver. SVMlight is for non-commercial use only.
+    archive : path, optional
+        The source package of one solver, to build offline.
+
+    Returns
+    -------
+    dict
+        For each solver, the folder of its programs.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> folders = th.build_solver("liblinear")  # doctest: +SKIP
+
+    The engine's own solvers need no build:
+
+    >>> th.build_solver("svmlin")
+    Traceback (most recent call last):
+    tsvm_harness.core.errors.InputError: svmlin needs no build: ...
+    """
     if name in ("svmlin", "svmlin-da", "universvm"):
-        raise InputError(f"{name} needs no build: the engine runs in its place, and --binary takes your own original")
+        raise InputError(
+            f"{name} needs no build: the engine runs in its place, and {option('binary')} takes your own original"
+        )
     names = BUILDABLE if one_of("solver to build", name, (*BUILDABLE, "all")) == "all" else (name,)
     if archive is not None and len(names) > 1:
-        raise InputError("--archive holds one solver's source, so name that solver")
+        raise InputError(f"{option('archive')} holds one solver's source, so name that solver")
     return {each: build(each, archive, partial(_smoke_test, each)) for each in names}
 
 

@@ -16,7 +16,7 @@ from ..core.checks import as_list
 from ..core.errors import InputError, SolverError
 from ..core.files import PathLike
 from ..core.matrices import Array, row_lengths
-from ..core.notices import warn
+from ..core.notices import option, warn
 from ..core.problem import LinearModel, Problem, Solution
 from ..runtime.location import user_binary
 from .programs import Program
@@ -71,7 +71,7 @@ class Solver(ABC):
 
     def __init__(self, binary: PathLike | None = None) -> None:
         if binary is not None and not self.takes_binary:
-            raise InputError(f"{self.name} runs no outside program, so --binary does not apply")
+            raise InputError(f"{self.name} runs no outside program, so {option('binary')} does not apply")
         self.binary = None if binary is None else str(binary)
 
     @classmethod

@@ -30,6 +30,8 @@ from .programs import Program, python_program
 
 _USUAL_NEIGHBOURS = 20  # one search serves every smaller k
 
+_BATCH_POINTS = 48  # enough for the default grid's 36 points to use one graph
+
 
 def laplacian(problem: Problem, k: int, sigma: float) -> Sparse:
     """fᵀLf = Σ w_ij (f_i − f_j)², with Gaussian weights of the distances between unit rows, scaled to sum to 1."""
@@ -75,7 +77,11 @@ class Manifold(Solver):
         by_graph = defaultdict(list)
         for number, point in enumerate(points):
             by_graph[point.get("k")].append(number)
-        return [numbers[first : first + 48] for numbers in by_graph.values() for first in range(0, len(numbers), 48)]
+        return [
+            numbers[first : first + _BATCH_POINTS]
+            for numbers in by_graph.values()
+            for first in range(0, len(numbers), _BATCH_POINTS)
+        ]
 
     def fit_batch(self, problem: Problem, points: Sequence[Point], settings: Settings) -> list[Solution]:
         solved: dict[tuple[float, ...], Solution] = {}

@@ -23,7 +23,7 @@ class Mixture:
     """``guesses`` is vectors × unlabelled rows. ``scores`` is rows × vectors, from each vector's own block v_t."""
 
     guesses: Array
-    shares: Array
+    vector_weights: Array
     alpha: Array
     scores: Array
     squared_lengths: Array
@@ -45,16 +45,16 @@ def fit_mixture(
     count, costs = len(guesses), row_costs(problem, point)
     vectors = np.tile(problem.y.astype(np.int8), (count, 1))
     vectors[:, problem.unlabelled] = guesses
-    shares, alpha = np.full(count, 1 / count), np.zeros(len(problem.y))
+    vector_weights, alpha = np.full(count, 1 / count), np.zeros(len(problem.y))
     if start:
-        shares[:-1], alpha = start.shares * (1 - 1 / count), start.alpha
-    numbers = np.concatenate([[tolerance, most_sweeps], shares, alpha, costs])
-    converged, shares, alpha = mix_in_engine(problem, vectors, numbers, settings.seed, settings.timeout)
+        vector_weights[:-1], alpha = start.vector_weights * (1 - 1 / count), start.alpha
+    numbers = np.concatenate([[tolerance, most_sweeps], vector_weights, alpha, costs])
+    converged, vector_weights, alpha = mix_in_engine(problem, vectors, numbers, settings.seed, settings.timeout)
 
     signed = (alpha * vectors).T
     blocks, biases = problem.X.T @ signed, signed.sum(axis=0)
     scores, lengths = problem.X @ blocks + biases, np.square(blocks).sum(axis=0) + biases**2
-    losses = np.maximum(0, 1 - (scores * vectors.T) @ shares) ** 2
-    model = LinearModel((blocks @ shares).astype(np.float32), float(biases @ shares))
-    objective = float(point["W"] * (shares @ lengths + costs @ losses) / 2)
-    return Mixture(guesses, shares, alpha, scores, lengths, model, objective, converged)
+    losses = np.maximum(0, 1 - (scores * vectors.T) @ vector_weights) ** 2
+    model = LinearModel((blocks @ vector_weights).astype(np.float32), float(biases @ vector_weights))
+    objective = float(point["W"] * (vector_weights @ lengths + costs @ losses) / 2)
+    return Mixture(guesses, vector_weights, alpha, scores, lengths, model, objective, converged)

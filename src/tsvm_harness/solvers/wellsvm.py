@@ -82,7 +82,7 @@ class WellSvm(PointwiseSolver):
         deadline = Deadline(self.name, settings)
         for mixture in relaxations(problem, point, settings):
             deadline.check()
-            if exhausted := len(mixture.shares) >= point["T"]:
+            if exhausted := len(mixture.vector_weights) >= point["T"]:
                 break
         guesses = top_share(mixture.model.scores(problem.X)[problem.unlabelled], point["R"])
         fit = Solution(mixture.model, mixture.objective, mixture.converged and not exhausted, guesses)

@@ -1,0 +1,68 @@
+"""How a result shows itself: as text in a terminal, and as HTML in a notebook."""
+
+import re
+from dataclasses import dataclass
+from html import escape
+
+Rows = list[tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Section:
+    """A table whose first ``left`` columns hold words. Its first row names the columns if it has a ``header``."""
+
+    rows: Rows
+    left: int = 1
+    header: bool = True
+
+
+def lines(texts: list[str]) -> Section:
+    """Sentences, one below the other."""
+    return Section([(text,) for text in texts], header=False)
+
+
+def printable(text: str) -> str:
+    """A user's text cannot move the cursor or recolour the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+
+
+def aligned(rows: Rows, left: int = 1) -> str:
+    """The first ``left`` columns align to the left, the others to the right."""
+    rows = [tuple(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "  ".join((text.ljust if k < left else text.rjust)(widths[k]) for k, text in enumerate(row)).rstrip()
+        for row in rows
+    )
+
+
+def as_text(sections: list[Section | str]) -> str:
+    parts = [printable(each) if isinstance(each, str) else aligned(each.rows, each.left) for each in sections]
+    return "\n\n".join(filter(None, parts))
+
+
+def _as_html(section: Section | str) -> str:
+    if isinstance(section, str):
+        return f"<p>{escape(section)}</p>"
+    rows = []
+    for number, row in enumerate(section.rows):
+        tag = "th" if section.header and number == 0 else "td"
+        sides = ["left" if column < section.left else "right" for column in range(len(row))]
+        cells = [
+            f'<{tag} style="text-align: {side}">{escape(text)}</{tag}>' for side, text in zip(sides, row, strict=True)
+        ]
+        rows.append(f"<tr>{''.join(cells)}</tr>")
+    return f"<table>{''.join(rows)}</table>" if rows else ""
+
+
+class Summarised:
+    """A result that prints what its command prints. A dataclass that derives from it needs ``repr=False``."""
+
+    def _sections(self) -> list[Section | str]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return as_text(self._sections())
+
+    def _repr_html_(self) -> str:
+        return "\n".join(map(_as_html, self._sections()))
