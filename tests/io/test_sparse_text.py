@@ -83,7 +83,7 @@ def test_a_pair_of_different_lengths_gives_both_counts():
 
 
 def test_an_examples_file_alone_asks_for_its_labels():
-    with pytest.raises(InputError, match="--labels"):
+    with pytest.raises(InputError, match="labels="):
         load(b"1:1 2:1\n")
 
 
