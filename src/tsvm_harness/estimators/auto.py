@@ -72,10 +72,10 @@ class AutoS3VM(PartlyLabelledClassifier):
     --------
     >>> import tsvm_harness as th
     >>> from sklearn.datasets import load_digits
-    >>> X, y = load_digits(n_class=2, return_X_y=True)
-    >>> y[20:] = -1
-    >>> th.AutoS3VM().fit(X, y).transduction_[20:24].tolist()
-    [0, 1, 0, 1]
+    >>> X, digits = load_digits(n_class=2, return_X_y=True)
+    >>> y = [*digits[:20], *[None] * 340]
+    >>> th.AutoS3VM().fit(X, y).score(X, digits) > 0.95
+    True
     """
 
     def __init__(

@@ -33,7 +33,7 @@ class LabelledKFold(BaseCrossValidator):  # type: ignore[misc]
     --------
     >>> import tsvm_harness as th
     >>> from sklearn.model_selection import cross_val_score
-    >>> X, y = [[1, 0], [0, 1]] * 4, [0, 1, 0, 1, -1, -1, -1, -1]
+    >>> X, y = [[1, 0], [0, 1]] * 4, ["a", "b", "a", "b", None, None, None, None]
     >>> cross_val_score(th.SvmLin(), X, y, cv=th.LabelledKFold(2)).tolist()
     [1.0, 1.0]
     """

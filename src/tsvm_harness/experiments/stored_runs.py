@@ -162,9 +162,10 @@ def best_tuning(results: Sequence[GridResult], *, select: str = "cv", metric: st
     >>> from sklearn.datasets import load_digits
     >>> from sklearn.preprocessing import normalize
     >>> X, y = load_digits(n_class=2, return_X_y=True)
-    >>> runs = [th.grid_search(name, (normalize(X), y), l=20, quiet=True) for name in ("qns3vm", "svm")]
-    >>> th.best_tuning(runs) in runs
-    True
+    >>> transductive = th.grid_search("svmlin", (normalize(X), y), l=20, W=0.001, U=1, R=0.5, quiet=True)
+    >>> supervised = th.grid_search("svm", (normalize(X), y), l=20, quiet=True)
+    >>> th.best_tuning([transductive, supervised]).summary["solver"]  # on these easy rows they tie
+    'svm'
     """
     if select not in ("cv", "loo"):
         raise InputError(f"several runs are compared by the tuning score of cv or loo, and {select} has none")
