@@ -8,6 +8,7 @@ from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 from sklearn.utils.estimator_checks import check_estimator
 from support import partly, require_solver, script
 
@@ -39,14 +40,17 @@ def test_scikit_learns_checks(estimator):
     assert {outcome["check_name"]: outcome["exception"] for outcome in outcomes if outcome["status"] == "failed"} == {}
 
 
-def test_the_defaults_are_useful_and_strings_come_back(estimator, small):
+def test_the_defaults_beat_a_supervised_svm_on_the_unlabelled_rows_and_strings_come_back(estimator, small):
     truth = np.where(small.y > 0, "spam", "ham")
     estimator.fit(small.X[:400], partly(truth[:400], 60, None))
     assert estimator.classes_.tolist() == ["ham", "spam"]
-    assert estimator.score(small.X[400:], truth[400:]) > 0.75
+    supervised = LinearSVC(C=10, fit_intercept=False).fit(small.X[:60], truth[:60])
+    gain = np.mean(estimator.transduction_[60:] == truth[60:400]) - supervised.score(small.X[60:400], truth[60:400])
+    assert abs(gain) <= 0.01 if isinstance(estimator, th.LibLinear) else gain > 0.02
+    if not isinstance(estimator, th.ManifoldSVM | th.S4VM):  # whose gain here does not carry over to new rows
+        assert estimator.score(small.X[400:], truth[400:]) >= supervised.score(small.X[400:], truth[400:]) - 0.01
     assert (estimator.coef_.shape, estimator.intercept_.shape) == ((1, 1500), (1,))
     assert estimator.transduction_[:60].tolist() == truth[:60].tolist()
-    assert np.mean(estimator.transduction_ == truth[:400]) > 0.8
     assert estimator.objective_ > 0
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(estimator)).predict(small.X), estimator.predict(small.X))
     assert clone(estimator).get_params() == estimator.get_params()

@@ -35,16 +35,30 @@ def fit(name, problem, **changes):
 
 
 @every_solver
-def test_a_fit_is_useful_and_repeatable(name, trial):
+def test_a_fit_is_repeatable(name, trial):
     first, second = fit(name, trial.problem), fit(name, trial.problem)
     np.testing.assert_array_equal(first.model.w, second.model.w)
     assert np.isfinite(first.objective)
     assert first.guesses is None or set(first.guesses) == {-1, 1}
-    gain = trial.evaluate(first.model)["acc_HO"] - trial.evaluate(baseline_model(trial.problem))["acc_HO"]
-    if SOLVERS[name].supervised:
-        assert gain == pytest.approx(0, abs=0.01)
-    else:  # so few generated rows make a poor graph; benchmarks/solvers.py has manifold on real text
-        assert gain > (-0.1 if name == "manifold" else 0.02)
+
+
+# So few generated texts make a poor graph, on which manifold loses to the baseline; it has the next test.
+@pytest.mark.parametrize("name", [name for name in SOLVERS if name != "manifold"])
+def test_unlabelled_texts_are_useful(name, trial):
+    fitted, baseline = fit(name, trial.problem).model, baseline_model(trial.problem)
+    gain = trial.evaluate(fitted)["acc_HO"] - trial.evaluate(baseline)["acc_HO"]
+    assert abs(gain) <= 0.01 if SOLVERS[name].supervised else gain > 0.02
+
+
+def test_manifold_is_useful_where_neighbours_have_one_class():
+    """Two long parallel strips, labelled at opposite ends, so that the labels alone cut across both."""
+    rng, truth = np.random.default_rng(0), np.resize([1, -1], 400)
+    X = np.column_stack([rng.uniform(-1, 1, 400), 0.2 * truth + rng.normal(0, 0.01, 400)])
+    X[:2, 0] = 0.5, -0.5
+    problem = Problem(as_matrix(X), np.where(np.arange(400) < 2, truth, 0).astype(np.int8))
+    baseline, fitted = baseline_model(problem), fit("manifold", problem, R=0.5, gamma_I=100).model
+    assert np.mean(np.sign(baseline.scores(problem.X)) == truth) < 0.7
+    assert np.mean(np.sign(fitted.scores(problem.X)) == truth) > 0.95
 
 
 @pytest.mark.parametrize("name", [name for name in SOLVERS if POINTS[name][1]])
