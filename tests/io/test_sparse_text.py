@@ -12,7 +12,9 @@ from hypothesis.extra.numpy import arrays
 from tsvm_harness import InputError, load_data
 from tsvm_harness.core.matrices import as_matrix, with_width
 from tsvm_harness.io import streams
+from tsvm_harness.io.blocks import Expected, open_stream
 from tsvm_harness.io.load import read_file
+from tsvm_harness.io.reading import Reading
 from tsvm_harness.io.sparse_text import write_labels, write_rows
 
 CLEAN = b"+1 1:0.5 3:2\n-1 2:1e-3\n0\n"
@@ -80,6 +82,23 @@ def test_a_pair_of_different_lengths_gives_both_counts():
     Path("labels").write_text("1\n-1\n")
     with pytest.raises(InputError, match="3 rows, but labels has 2"):
         load(b"1:1\n2:1\n3:1\n", labels="labels")
+
+
+@given(st.lists(st.sampled_from(["", "1:1"]), min_size=1, max_size=6), st.integers(1, 6))
+def test_fit_and_predict_agree_on_the_blank_lines_of_a_pair(lines, count):
+    Path("data").write_text("\n".join(lines) + "\n")
+    Path("labels").write_text("1\n" * count)
+
+    def streamed():
+        stream = open_stream("data", Reading(labels="labels"), Expected(None, 1, 1, np.array([-1, 1])))
+        return sum(len(block.inputs) for block in stream.blocks)
+
+    for rows in (streamed, lambda: read_file("data", "labels", "auto").X.shape[0]):
+        if count <= len(lines) and not any(lines[count:]):
+            assert rows() == count
+        else:
+            with pytest.raises(InputError, match=f"{len(lines)} rows, but labels has {count}"):
+                rows()
 
 
 def test_an_examples_file_alone_asks_for_its_labels():

@@ -1,6 +1,6 @@
 """SVMlight-format files and SvmLin's pairs of files. The engine does the parsing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,20 +9,26 @@ import scipy.sparse as sp
 from ..core.errors import InputError
 from ..core.files import PathLike, atomic_write
 from ..core.matrices import Array, Sparse, csr, with_width
+from ..core.notices import option
 from ..runtime.engine import parse_text
 from .streams import line_blocks
 
-_ROWS_PER_WRITE = 2000
+_ROWS_PER_WRITE = 2000  # bounds the text held in memory
 
 
 def read_blocks(path: PathLike, layout: str, size: int | None = None) -> Iterator[tuple[Sparse, Array]]:
+    """The rows and their labels, in blocks of about ``size`` bytes."""
     for text, first_line in line_blocks(path, size):
         yield parse_text(text, layout, str(path), first_line)
 
 
 def read_rows(path: PathLike, layout: str) -> tuple[Sparse, Array]:
     """A column is the file's own index, so column 0 is empty in a file that counts from 1."""
-    blocks = list(read_blocks(path, layout))
+    return _stacked(read_blocks(path, layout), path)
+
+
+def _stacked(parts: Iterable[tuple[Sparse, Array]], path: PathLike) -> tuple[Sparse, Array]:
+    blocks = list(parts)
     if not any(X.shape[0] for X, _ in blocks):
         raise InputError(f"{path}: the file has no rows")
     width = max(1, *(X.shape[1] for X, _ in blocks))
@@ -30,16 +36,25 @@ def read_rows(path: PathLike, layout: str) -> tuple[Sparse, Array]:
 
 
 def read_numbers(path: PathLike) -> Array:
+    """The numbers of a SvmLin labels file."""
     return parse_text(b"".join(text for text, _ in line_blocks(path)), "numbers", str(path), 1)[1]
 
 
+def pair_blocks(examples: PathLike, labels: PathLike, size: int | None = None) -> Iterator[tuple[Sparse, Array]]:
+    """A SvmLin pair in blocks. A blank line is a row of zeros, except after the last row that has a label."""
+    y, rows, left_over = read_numbers(labels), 0, False
+    for X, _ in read_blocks(examples, "examples", size):
+        own = y[rows : rows + X.shape[0]]
+        left_over |= X.indptr[len(own)] < X.nnz
+        rows += X.shape[0]
+        yield (X if len(own) == X.shape[0] else X[: len(own)]), own
+    if left_over or rows < len(y):
+        raise InputError(f"{examples} has {rows} rows, but {labels} has {len(y)} labels")
+
+
 def read_pair(examples: PathLike, labels: PathLike) -> tuple[Sparse, Array]:
-    X, y = read_rows(examples, "examples")[0], read_numbers(labels)
-    if len(y) < X.shape[0] and X.indptr[len(y)] == X.nnz:  # blank last lines
-        X = X[: len(y)]
-    if len(y) != X.shape[0]:
-        raise InputError(f"{examples} has {X.shape[0]} rows, but {labels} has {len(y)} labels")
-    return X, y
+    """All rows and labels of a SvmLin pair."""
+    return _stacked(pair_blocks(examples, labels), examples)
 
 
 def layout_of(path: PathLike) -> str:
@@ -74,6 +89,7 @@ def write_rows(path: Path, X: Sparse, labels: Array | None = None) -> None:
 
 
 def write_labels(path: Path, labels: Array) -> None:
+    """A SvmLin labels file."""
     with atomic_write(path) as file:
         file.write("".join(f"{_label_text(label)}\n" for label in labels.tolist()).encode())
 
@@ -93,5 +109,5 @@ def mark_file_labels(labels: Array, unlabeled: str | float | None, *, svmlin: bo
         try:
             markers = [float(unlabeled or 0)]
         except ValueError:
-            raise InputError(f"--unlabeled takes a number, auto or none, not {unlabeled!r}") from None
+            raise InputError(f"{option('unlabeled')} takes a number, auto or none, not {unlabeled!r}") from None
     return np.where(np.isin(labels, markers), np.nan, labels)

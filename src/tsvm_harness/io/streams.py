@@ -1,63 +1,90 @@
 """Opens a user's file whatever its compression, within stated limits."""
 
-import bz2
 import codecs
-import gzip
 import io
-import lzma
-import zlib
+import os
+import weakref
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
+
+from xopen import xopen
 
 from ..core.errors import InputError
 from ..core.files import PathLike
 
 MAX_LINE_BYTES = 1 << 26
 MAX_UNPACKED_BYTES = 1 << 34
-COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz")
-_DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ\x00": lzma.open}
-_BLOCK_BYTES = 1 << 24
+COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zst")
+_START_BYTES = 1 << 16  # enough lines to tell the format
+_BLOCK_BYTES = 1 << 24  # large enough that starting the engine's parser for each block costs little
 _begun: dict[str, Future[Iterator[tuple[bytes, int]]]] = {}
+
+
+class File(os.PathLike[str]):
+    """A user's file, opened once and closed when nothing refers to it any more. One reader at a time may use it.
+
+    It can stand wherever a path does, so that code which takes a path reads from the open file.
+    """
+
+    def __init__(self, path: PathLike) -> None:
+        self.name = os.fspath(path)
+        try:
+            raw = io.FileIO(path)
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+        raw.name = ""  # makes xopen go by the content: browsers unpack a download and keep its ending
+        self._file: io.BufferedReader = io.BufferedReader(raw)
+        weakref.finalize(self, self._file.close)
+
+    def __fspath__(self) -> str:
+        return self.name
+
+    def __str__(self) -> str:
+        return self.name
+
+    @cached_property
+    def start(self) -> bytes:
+        """The first bytes, unpacked."""
+        return self.from_start().read(_START_BYTES)
+
+    def packed(self) -> io.BufferedReader:
+        """The bytes as they are stored, from the first, for a library that seeks in them."""
+        if self._file.seekable():
+            self._file.seek(0)
+        return self._file
+
+    def from_start(self) -> io.BufferedReader:
+        """The bytes, unpacked, from the first."""
+        return io.BufferedReader(_Unpacked(self), _START_BYTES)
 
 
 class _Unpacked(io.RawIOBase):
     """Turns a decompressor's errors into ours, and stops a file that unpacks without end."""
 
-    def __init__(self, source: IO[bytes], path: PathLike, limit: float) -> None:
-        self._source, self._path, self._left = source, path, limit
+    def __init__(self, file: File) -> None:
+        packed = file.packed()
+        self._file, self._left = file, MAX_UNPACKED_BYTES
+        self._stream: Any = xopen(packed, "rb", threads=0)  # with threads, xopen would start other programs
+        self._compressed = self._stream is not packed
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         try:
-            data = self._source.read(len(buffer))
-        except (EOFError, OSError, lzma.LZMAError, zlib.error) as error:
-            raise InputError(f"{self._path}: the compressed file is truncated or damaged ({error})") from None
-        self._left -= len(data)
-        if self._left < 0:
-            raise InputError(f"{self._path}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB")
-        buffer[: len(data)] = data
-        return len(data)
-
-
-@contextmanager
-def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
-    with ExitStack() as stack:
-        try:
-            file: Any = stack.enter_context(Path(path).open("rb"))
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}") from None
-        start = file.peek(6)
-        for magic, decompress in _DECOMPRESSORS.items():
-            if start.startswith(magic):
-                unpacked = _Unpacked(stack.enter_context(decompress(file)), path, MAX_UNPACKED_BYTES)
-                file = io.BufferedReader(unpacked, 1 << 16)
-        yield file
+            size: int = self._stream.readinto(buffer)
+        except MemoryError:
+            raise
+        except Exception as error:  # each decompressor has its own types of error
+            raise InputError(f"{self._file}: the file is truncated or damaged ({error})") from None
+        self._left -= size
+        if self._compressed and self._left < 0:
+            raise InputError(f"{self._file}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB")
+        return size
 
 
 def read_meanwhile(path: PathLike) -> None:
@@ -73,22 +100,22 @@ def line_blocks(path: PathLike, size: int | None = None) -> Iterator[tuple[bytes
 
 
 def _line_blocks(path: PathLike, size: int) -> Iterator[tuple[bytes, int]]:
-    with open_bytes(path) as file:
-        is_utf16 = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        source = codecs.EncodedFile(file, "utf-8", "utf-16", "replace") if is_utf16 else file
-        line, rest = 1, b""
-        while block := source.read(size):
-            rest += block
-            # A last CR may be half of a CRLF.
-            end = (rest.rfind(b"\n") + 1) or (rest.rfind(b"\r", 0, -1) + 1)
-            if end:
-                yield rest[:end], line
-                line += rest.count(b"\n", 0, end) or rest.count(b"\r", 0, end)
-                rest = rest[end:]
-            if len(rest) > MAX_LINE_BYTES:
-                raise InputError(f"{path}, line {line}: the line is longer than the limit of 64 MiB")
-        if rest:
-            yield rest, line
+    file = (path if isinstance(path, File) else File(path)).from_start()
+    is_utf16 = file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    source = codecs.EncodedFile(file, "utf-8", "utf-16", "replace") if is_utf16 else file
+    line, rest = 1, b""
+    while block := source.read(size):
+        rest += block
+        # A last CR may be half of a CRLF.
+        end = (rest.rfind(b"\n") + 1) or (rest.rfind(b"\r", 0, -1) + 1)
+        if end:
+            yield rest[:end], line
+            line += rest.count(b"\n", 0, end) or rest.count(b"\r", 0, end)
+            rest = rest[end:]
+        if len(rest) > MAX_LINE_BYTES:
+            raise InputError(f"{path}, line {line}: the line is longer than the limit of 64 MiB")
+    if rest:
+        yield rest, line
 
 
 def plain_name(path: PathLike) -> Path:
@@ -98,4 +125,5 @@ def plain_name(path: PathLike) -> Path:
 
 
 def has_table_name(path: PathLike) -> bool:
+    """Whether the file's name says that it is a table."""
     return plain_name(path).suffix.lower() in (".csv", ".tsv", ".jsonl", ".xlsx")

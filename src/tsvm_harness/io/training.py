@@ -1,27 +1,25 @@
-"""A user's partly labelled file as the input of a fit."""
+"""A user's partly labelled file or DataFrame as the input of a fit."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from ..core.checks import name_key
 from ..core.errors import InputError
 from ..core.labels import Labels
 from ..core.matrices import Array
-from ..core.notices import notice
+from ..core.notices import notice, option
 from ..core.schema import Inputs, Schema
 from ..features.words import split_words
-from .blocks import joined_text, report_missing, wanted_names
 from .load import read_file
 from .reading import Reading, Source
-from .tables.columns import Chooser
+from .source import is_sparse_text, open_source, read_table
+from .streams import File
+from .tables.columns import Chooser, joined_texts, wanted_names
 from .tables.labels import read_labels
 from .tables.numbers import NumberReader
-from .tables.table import is_sparse_text, open_table
-
-_NAMED_COLUMNS = 8
+from .tables.table import FRAME_NAME, Table, texts_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,60 +36,85 @@ class Training:
 
 
 def read_training(source: Source, reading: Reading) -> Training:
-    text, numeric, label, labels = reading.text, reading.numeric, reading.label, reading.labels
-    wanted = wanted_names(text, numeric, label)
-    name, path = ("the DataFrame",) * 2 if isinstance(source, pd.DataFrame) else (Path(source).name, source)
-    if labels is not None or is_sparse_text(source):
+    """All rows of a source, with their labels."""
+    opened, wanted = open_source(source), wanted_names(reading.text, reading.numeric, reading.label)
+    if isinstance(opened, File) and (reading.labels is not None or is_sparse_text(opened)):
         if wanted:
-            raise InputError(
-                f"{path}: --text, --numeric and --label name a table's columns, and this is read as sparse rows"
-            )
-        data = read_file(path, labels, reading.unlabeled)
-        took = {"Features": f"{data.X.shape[1]:,}, from " + ("a SvmLin pair" if labels else "an SVMlight-format file")}
-        return Training(
-            name, Inputs(numbers=data.X), data.labels, np.arange(len(data.y)) + 1, took, None, data.index_base
+            arguments = f"{option('text')}, {option('numeric')} and {option('label')}"
+            raise InputError(f"{opened}: {arguments} name a table's columns, and this is read as sparse rows")
+        return _sparse_training(opened, reading)
+    if reading.labels is not None:
+        raise InputError(
+            f"{FRAME_NAME}: {option('labels')} goes with a SvmLin examples file; name a column with {option('label')}"
         )
-    if text is not None and numeric is not None:
-        raise InputError("a model learns from --text or from --numeric, and both were given")
+    if reading.text is not None and reading.numeric is not None:
+        raise InputError(f"a model learns from {option('text')} or from {option('numeric')}, and both were given")
+    return _table_training(read_table(opened, reading, wanted), reading)
 
-    table = open_table(source, reading, wanted)
-    chooser = Chooser(table, list(table.rows))
-    if not chooser.rows:
-        raise InputError(f"{path}: the file has no rows of data")
-    texts, numbers = chooser.given(text, "--text"), chooser.given(numeric, "--numeric")
-    target, *more = chooser.given(label, "--label") or [chooser.label(texts + numbers)]
+
+def _sparse_training(file: File, reading: Reading) -> Training:
+    data = read_file(file, reading.labels, reading.unlabeled)
+    roles = {
+        "Features": f"{data.X.shape[1]:,}, from {'a SvmLin pair' if reading.labels else 'an SVMlight-format file'}"
+    }
+    row_numbers = np.arange(len(data.y)) + 1
+    return Training(
+        Path(file).name, Inputs(numbers=data.X), data.labels, row_numbers, roles, index_base=data.index_base
+    )
+
+
+def _table_training(table: Table, reading: Reading) -> Training:
+    (rows,) = table.blocks(None)
+    if not len(rows):
+        raise InputError(f"{table.name}: the table has no rows of data")
+    chooser = Chooser(table, rows)
+    texts, numbers = chooser.given(reading.text, "text"), chooser.given(reading.numeric, "numeric")
+    target, *more = chooser.given(reading.label, "label") or [chooser.label(texts + numbers)]
     if more or target in texts + numbers:
-        raise InputError(f"{path}: --label needs one column of its own")
+        raise InputError(f"{table.name}: {option('label')} needs one column of its own")
     if not (texts or numbers):
         texts = chooser.text([target])
         numbers = [] if texts else chooser.numeric([target])
-    cells = [row[target] for _, row in chooser.rows]
-    known, marker = read_labels(cells, reading.unlabeled, f"{path}, {chooser.title(target)}")
+    place = f"{table.name}, {chooser.title(target)}"
+    labels, marker = read_labels(rows.iloc[:, target], reading.unlabeled, place, typed=table.typed)
 
-    unused = [position for position in range(len(table.names)) if position not in (target, *texts, *numbers)]
-    roles = {"Text": texts, "Numbers": numbers, "Label": [target], "Not used": unused}
-    took = {role: _listing(chooser, positions) for role, positions in roles.items() if positions}
-    (label_column,), row_numbers = chooser.columns([target]), np.array([number for number, _ in chooser.rows])
+    unused = sorted(set(range(len(table.names))) - {target, *texts, *numbers})
+    chosen = {"Text": texts, "Numbers": numbers, "Label": [target], "Not used": unused}
+    roles = {role: chooser.listing(positions) for role, positions in chosen.items() if positions}
     if texts:
-        joined = [joined_text(row, texts) for _, row in chooser.rows]
-        if (wordless := sum(not split_words(each) for each in joined)) == len(joined):
-            raise InputError(f"{path}, {took['Text']}: no words to learn from")
-        if wordless:
-            notice(f"{path}, {took['Text']}: rows without a usable word: {wordless:,}")
-        schema = Schema(chooser.columns(texts), (), label_column, len(table.names), marker)
-        return Training(name, Inputs(joined), known, row_numbers, took, schema)
-    if numeric is None and (words := sorted(set(unused) - set(chooser.number_like()))):
-        notice(f"{path}: left out {_listing(chooser, words)}, where the cells are not plain numbers")
-    last_number, last_row = chooser.rows[-1]
-    if any(name_key(cell) in ("total", "totals", "sum", "grand total") for cell in last_row):
-        notice(f"{path}: row {last_number} looks like a row of totals, but is taken as data; remove it if it is one")
-    reader = NumberReader(path, [table.names[position] for position in numbers], reading.decimal, table.semicolons)
-    X = reader.read([number for number, _ in chooser.rows], [[row[k] for k in numbers] for _, row in chooser.rows])
-    report_missing(path, reader)
-    schema = Schema((), chooser.columns(numbers), label_column, len(table.names), marker, reader.decimal)
-    return Training(name, Inputs(numbers=X), known, row_numbers, took, schema)
+        inputs, decimal = _texts(chooser, texts), None
+    else:
+        if reading.numeric is None and unused and (words := sorted(set(unused) - set(chooser.number_like()))):
+            notice(f"{table.name}: left out {chooser.listing(words)}, where the cells are not plain numbers")
+        inputs, decimal = _numbers(chooser, numbers, reading.decimal)
+    schema = Schema(
+        text=chooser.columns(texts),
+        numbers=chooser.columns(numbers),
+        label=chooser.columns([target])[0],
+        width=len(table.names),
+        marker=marker,
+        decimal=decimal,
+    )
+    return Training(Path(table.name).name, inputs, labels, rows.index.to_numpy(), roles, schema)
 
 
-def _listing(chooser: Chooser, positions: list[int]) -> str:
-    more = len(positions) - _NAMED_COLUMNS
-    return ", ".join(map(chooser.title, positions[:_NAMED_COLUMNS])) + (f" and {more:,} more" if more > 0 else "")
+def _texts(chooser: Chooser, positions: list[int]) -> Inputs:
+    texts, place = joined_texts(chooser.rows, positions), f"{chooser.table.name}, {chooser.listing(positions)}"
+    if (wordless := sum(not split_words(text) for text in texts)) == len(texts):
+        raise InputError(f"{place}: no words to learn from")
+    if wordless:
+        notice(f"{place}: rows without a usable word: {wordless:,}")
+    return Inputs(texts)
+
+
+def _numbers(chooser: Chooser, positions: list[int], decimal: str | None) -> tuple[Inputs, str | None]:
+    """The numbers, and the decimal mark that they were read with."""
+    table, last = chooser.table, chooser.rows.iloc[-1]
+    if any(name_key(cell) in ("total", "totals", "sum", "grand total") for cell in texts_of(last)):
+        notice(
+            f"{table.name}: row {last.name} looks like a row of totals, but is taken as data; remove it if it is one"
+        )
+    reader = NumberReader(table, positions, decimal)
+    numbers = reader.read(chooser.rows)
+    reader.report_missing()
+    return Inputs(numbers=numbers), reader.decimal

@@ -1,14 +1,14 @@
 """CSV and TSV: finding the separator, and telling quoted line breaks from stray quote marks."""
 
-import csv
+import importlib.util
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ...core.errors import InputError
-from ...core.files import PathLike
 from ...core.notices import notice
 from ..streams import MAX_LINE_BYTES
 from .numbers import looks_numeric
@@ -18,22 +18,38 @@ NO_SEPARATOR = "\x1f"
 _WHOLLY_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 
+def _own_csv_parser() -> Any:
+    """A second instance of Python's CSV parser. Its limit on a cell's length is ours, and the process keeps its own."""
+    spec: Any = importlib.util.find_spec("_csv")
+    parser = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(parser)
+    parser.field_size_limit(MAX_LINE_BYTES)
+    return parser
+
+
+# pandas' parser lets a stray quote mark join rows without a word, where this one has a strict mode.
+csv = _own_csv_parser()
+
+
 @dataclass(frozen=True)
 class Dialect:
+    """How a file separates its cells."""
+
     separator: str
     width: int = 0  # the usual number of cells
     spaced: bool = False  # a space follows each separator
 
     def parsed(self, lines: Iterable[str]) -> list[str]:
-        return next(csv.reader(lines, delimiter=self.separator, skipinitialspace=self.spaced, strict=True))
+        """The cells of the first record, with quote marks read strictly."""
+        return list(next(csv.reader(lines, delimiter=self.separator, skipinitialspace=self.spaced, strict=True)))
 
     def split(self, line: str) -> list[str]:
+        """The cells of a line, with quote marks as text."""
         return line.rstrip("\r\n").split(self.separator)
 
 
 def find_dialect(lines: list[str], is_name: Callable[[str], bool]) -> Dialect:
     """The separator under which most rows have one width. ``is_name`` knows some names of columns."""
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
     lines = [line for line in lines if line.strip()]
     stated = re.fullmatch(r'"?sep=(.)"?\s*', lines[0]) if lines else None
     rated: list[tuple[float, Dialect]] = []
@@ -55,18 +71,21 @@ def _rated(rows: list[list[str]], dialect: Dialect, is_name: Callable[[str], boo
     width = len(header) if header else widths.most_common(1)[0][0]
     fit = (widths[width] - sum(count for other, count in widths.items() if other > width)) / len(rows)
     if header:
+        # A fit lies between -1 and 1, so a separator that reveals a header beats any that does not.
         return 2 + fit, replace(dialect, width=width)
     if len(rows[0]) == 1 and is_name(rows[0][0]):
         return None
     endings = [row[-1] for row in rows if len(row) == width]
     has_values = 2 * len(set(endings)) <= len(endings) or all(map(looks_numeric, rows[-1]))
+    # A first line without the separator is a title or prose, so more of the other lines must agree.
     even = fit >= (0.8 if len(rows[0]) == 1 else 0.5) and (not dialect.spaced or width > 2)
     return (
         (fit, replace(dialect, width=width)) if even or (has_values and fit > 0) or dialect.separator == "\t" else None
     )
 
 
-def delimited_records(lines: Iterator[str], dialect: Dialect, path: PathLike) -> Iterator[list[str]]:
+def delimited_records(lines: Iterator[str], dialect: Dialect, name: str) -> Iterator[list[str]]:
+    """The cells of each record, and none for a blank line. ``name`` is the file's, for messages."""
     waiting: deque[str] = deque()
 
     def following(taken: list[str]) -> Iterator[str]:
@@ -97,7 +116,7 @@ def delimited_records(lines: Iterator[str], dialect: Dialect, path: PathLike) ->
         taken.clear()
         if dialect.separator != "\t" and not has_full_width(line):
             raise InputError(
-                f'{path}, line {number}: a quote mark (") is not closed, or not doubled inside a quoted cell'
+                f'{name}, line {number}: a quote mark (") is not closed, or not doubled inside a quoted cell'
             )
         quoted = ((cell, _WHOLLY_QUOTED.fullmatch(cell)) for cell in dialect.split(line))
         return [whole[1].replace('""', '"') if whole else cell for cell, whole in quoted]
@@ -113,7 +132,7 @@ def delimited_records(lines: Iterator[str], dialect: Dialect, path: PathLike) ->
         if further and not doubted and all(map(has_full_width, [line, *further])):
             doubted = True
             notice(
-                f"{path}: lines {number} to {number + len(further)} look like rows, but quote marks make them one row; "
+                f"{name}: lines {number} to {number + len(further)} look like rows, but quote marks make them one row; "
                 "if a mark there is stray, remove it"
             )
         number += len(further)

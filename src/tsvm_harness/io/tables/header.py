@@ -1,12 +1,67 @@
 """Where a table starts, and whether its first row names the columns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from itertools import chain, islice
 from statistics import median
 
+from ...core.checks import name_key
+from ...core.errors import InputError
+from ...core.notices import notice, option
 from .numbers import looks_numeric
+from .table import Row, Table, table_of_rows, used_width
 
-_MOST_TITLE_ROWS = 30
+TEXT_NAMES = ("text", "texts", "document", "message", "content", "body", "review", "sentence", "tweet", "comment")
+LABEL_NAMES = ("label", "labels", "class", "category", "target", "y", "tag", "topic", "sentiment")
+_SAMPLE_ROWS = 1000  # enough to show what each column usually holds
+_MOST_TITLE_ROWS = 30  # about a screen of a spreadsheet
 _LONGEST_NAME = 100  # forms put whole questions there
+
+
+def name_test(wanted: Collection[str]) -> Callable[[str], bool]:
+    """A test of whether a cell is a usual name of a column, or one of those wanted."""
+    names = {*TEXT_NAMES, *LABEL_NAMES, *(name_key(name) for name in wanted if not name.isdigit())}
+    return lambda cell: name_key(cell) in names
+
+
+def table_of_records(
+    name: str,
+    records: Iterator[list[str]],
+    is_name: Callable[[str], bool],
+    header: bool | None,
+    *,
+    sheet: bool = False,
+    semicolons: bool = False,
+) -> Table:
+    """The table below any title rows. In a ``sheet`` a column may hold data without having a name."""
+    numbered = enumerate(records, 1)
+    head = list(islice(numbered, _SAMPLE_ROWS))
+    if not (filled := [row for row in head if _filled(row[1])]):
+        raise InputError(f"{name}: the file has no rows")
+    position = _find_header(filled, is_name, header)
+    width = max(used_width(cells) for _, cells in filled[position:])
+    rows: Iterator[Row]
+    if position is None:
+        if header is None:
+            request = f"pass {option('header', True)} if the first row names the columns"
+            notice(f"{name}: found no header, so every row is data; {request}")
+        width = width if sheet else max(width, min(len(cells) for _, cells in filled))
+        names, rows = [str(number) for number in range(1, width + 1)], chain(head, numbered)
+    else:
+        number, cells = filled[position]
+        if position:
+            notice(f"{name}: the header is row {number}; title rows skipped above it: {position}")
+        names = [cell.strip() for cell in (cells[:width] if sheet else cells)]
+        rows = _without_repeats(name, chain(head[number:], numbered), cells)
+    return replace(table_of_rows(name, names, rows, has_header=position is not None), semicolons=semicolons)
+
+
+def _without_repeats(name: str, rows: Iterator[Row], header: list[str]) -> Iterator[Row]:
+    for number, cells in rows:
+        if cells == header and len(header) > 1:
+            notice(f"{name}: skipped row {number}, which repeats the header")
+        else:
+            yield number, cells
 
 
 def _filled(row: list[str]) -> int:
@@ -26,9 +81,7 @@ def _stands_out(name: str, below: list[str]) -> bool:
     return 3 * len(set(below)) <= len(below) or (len(name.split()) <= 2 and 3 * len(name) < median(map(len, below)))
 
 
-def find_header(
-    numbered: list[tuple[int, list[str]]], is_name: Callable[[str], bool], stated: bool | None
-) -> int | None:
+def _find_header(numbered: list[Row], is_name: Callable[[str], bool], stated: bool | None) -> int | None:
     """The position of the header among the first rows of a file that are not empty. Rows above it are titles."""
     if stated is False:
         return None

@@ -1,26 +1,26 @@
 """JSON Lines: one object a line, whose keys are the columns."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ...core.errors import InputError
-from ...core.files import PathLike
+from .table import Table, table_of_rows
 
 MAX_COLUMNS = 100_000
 
 
-def _objects(lines: Iterator[str], path: PathLike) -> Iterator[dict[str, Any] | None]:
+def _objects(lines: Iterable[str], name: str) -> Iterator[dict[str, Any] | None]:
     for number, line in enumerate(lines, 1):
         try:
             value = json.loads(line, strict=False) if line.strip() else None
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "too deep or too long")
             raise InputError(
-                f"{path}, line {number}: not JSON ({cause}); JSON Lines has one whole object a line"
+                f"{name}, line {number}: not JSON ({cause}); JSON Lines has one whole object a line"
             ) from None
         if line.strip() and not isinstance(value, dict):
-            raise InputError(f'{path}, line {number}: JSON Lines needs one object a line, such as {{"text": "..."}}')
+            raise InputError(f'{name}, line {number}: JSON Lines needs one object a line, such as {{"text": "..."}}')
         yield value
 
 
@@ -31,14 +31,12 @@ def _cell(value: Any) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()  # JSON can spell half a character
 
 
-def json_table(lines: Callable[[], Iterator[str]], path: PathLike) -> tuple[list[str], Iterator[list[str]]]:
-    """The names and the records. The file is read twice, since a key may first appear on its last line."""
-    names: dict[str, Any] = {}
-    for record in _objects(lines(), path):
-        names.update(record or {})
-        if len(names) > MAX_COLUMNS:
-            raise InputError(f"{path}: more than the limit of {MAX_COLUMNS:,} different keys")
-    records = (
-        [] if record is None else [_cell(record.get(name)) for name in names] for record in _objects(lines(), path)
-    )
-    return list(map(_cell, names)), records
+def json_table(name: str, lines: Iterable[str]) -> Table:
+    """The lines are read twice, since a key may first appear on the last."""
+    keys: dict[str, Any] = {}
+    for record in _objects(lines, name):
+        keys.update(record or {})
+        if len(keys) > MAX_COLUMNS:
+            raise InputError(f"{name}: more than the limit of {MAX_COLUMNS:,} different keys")
+    records = ([] if record is None else [_cell(record.get(key)) for key in keys] for record in _objects(lines, name))
+    return table_of_rows(name, list(map(_cell, keys)), enumerate(records, 1), has_header=True, keep_blank=True)

@@ -1,18 +1,18 @@
-"""A column of typed labels as classes."""
+"""A column of labels as classes."""
 
 import re
-import shlex
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...core.errors import InputError
 from ...core.labels import Labels, find_unlabelled
-from ...core.notices import notice
+from ...core.notices import notice, option
 from .numbers import MISSING
+from .table import texts_of
 
 _PLACEHOLDERS = MISSING - {""} | {"-", "--", "[]", "unknown", "unlabelled", "unlabeled", "tbd", "todo"}
 _WHOLE = re.compile(r"([+-]?(?:0|[1-9][0-9]{0,14}))(?:[.,]0+)?")
@@ -24,20 +24,29 @@ def label_key(cell: str) -> str:
     return str(int(whole[1])) if (whole := _WHOLE.fullmatch(key)) else key
 
 
-def read_labels(cells: Sequence[str], unlabeled: Any, place: str) -> tuple[Labels, str | None]:
-    """The labels, and the key of the label that marked unlabelled rows."""
+def read_labels(column: pd.Series, unlabeled: Any, place: str, *, typed: bool = False) -> tuple[Labels, str | None]:
+    """The labels, and the key of the label that marked unlabelled rows.
+
+    Labels that all spell whole numbers become integers. In a ``typed`` table, text, numbers and booleans stay so.
+    """
+    cells = texts_of(column)
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for cell, count in Counter(cells).items():
         spellings[label_key(cell)][cell] = count
     marker = _marker(spellings, unlabeled, place)
     keys = [key for key in spellings if key not in ("", marker)]
     whole = all(_WHOLE.fullmatch(key) for key in keys)
+    originals = dict(zip(cells, column.tolist(), strict=True))
+    values = {key: originals[next(iter(spellings[key]))] for key in keys}
+    whole &= not (typed and all(isinstance(value, str) for value in values.values()))
+    native = all(isinstance(value, int | float | np.number | np.bool_) for value in values.values())
     labels: dict[str, Any] = {}
     for key in keys:
         trimmed: Counter[str] = Counter()
         for cell, count in spellings[key].items():
             trimmed[unicodedata.normalize("NFC", cell.strip())] += count
-        label = int(key) if whole else max(trimmed, key=lambda spelling: (trimmed[spelling], spelling))
+        commonest = max(trimmed, key=lambda spelling: (trimmed[spelling], spelling))
+        label = int(key) if whole else values[key] if native else commonest
         labels |= dict.fromkeys(spellings[key], label)
         if len(spellings[key]) > 1:
             notice(f"{place}: took {', '.join(map(repr, spellings[key]))} for one class, {label!r}")
@@ -53,24 +62,24 @@ def read_labels(cells: Sequence[str], unlabeled: Any, place: str) -> tuple[Label
 def _marker(spellings: dict[str, Counter[str]], unlabeled: Any, place: str) -> str | None:
     if unlabeled != "auto":
         return None if unlabeled in (None, "none") else label_key(str(unlabeled))
+    no_marker = option("unlabeled", None)
     counts = {key: counter.total() for key, counter in spellings.items()}
     for key in sorted(_PLACEHOLDERS.intersection(counts)):
-        typed = next(iter(spellings[key])).strip()
-        flag = f"--unlabeled={shlex.quote('None' if typed == 'none' else typed)}"
+        spelt = next(iter(spellings[key])).strip()
+        marking = option("unlabeled", "None" if spelt == "none" else spelt)  # "none" itself means no marker
         if "" not in counts and counts[key] == max(counts.values()):
             raise InputError(
-                f"{place}: {typed!r}, in {counts[key]:,} rows, may be a class or may mean unlabelled; "
-                f"pass {flag}, or --unlabeled none to keep it as a class"
+                f"{place}: {spelt!r}, in {counts[key]:,} rows, may be a class or may mean unlabelled; "
+                f"pass {marking}, or {no_marker} to keep it as a class"
             )
-        notice(f"{place}: took {typed!r} for a class; if it means unlabelled, pass {flag}")
+        notice(f"{place}: took {spelt!r} for a class; if it means unlabelled, pass {marking}")
     if "" in counts or not all(_WHOLE.fullmatch(key) for key in counts):
         return None
     try:
         marker = find_unlabelled(np.repeat([int(key) for key in counts], list(counts.values())))[1]
     except InputError:
-        raise InputError(
-            f"{place}: the labels are -1, 0 and 1; pass --unlabeled 0, --unlabeled -1 or --unlabeled none"
-        ) from None
+        choices = f"{option('unlabeled', 0)}, {option('unlabeled', -1)} or {no_marker}"
+        raise InputError(f"{place}: the labels are -1, 0 and 1; pass {choices}") from None
     if marker is not None:
-        notice(f"{place}: took {marker} for unlabelled; if it is a class, pass --unlabeled none")
+        notice(f"{place}: took {marker} for unlabelled; if it is a class, pass {no_marker}")
     return None if marker is None else str(marker)

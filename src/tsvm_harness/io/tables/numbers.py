@@ -4,12 +4,16 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...core.errors import InputError
-from ...core.files import PathLike
 from ...core.matrices import MAX_MAGNITUDE, Array
+from ...core.notices import notice, option
+from .table import Table
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "?"})
 _NUMERIC = re.compile(r"[+−-]?(\d[\d.,'\s]*|[.,]\d+)([eE][+-]?\d+)?")
@@ -25,11 +29,17 @@ _FORMS = {decimal: _form(decimal) for decimal in _OTHER_MARK}
 
 
 def looks_numeric(cell: str) -> bool:
+    """Whether the cell is a number under some choice of marks."""
     return bool(_NUMERIC.fullmatch(cell.strip()))
 
 
-def _plain(cell: str) -> str:
-    return (cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")).strip()
+def _plain(cell: Any) -> str | float:
+    """A value that is a number already stays one, and so raises no question of marks."""
+    if isinstance(cell, str):
+        return (cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-")).strip()
+    if isinstance(cell, int | float | Decimal | np.integer | np.floating | np.bool_):
+        return float(cell)
+    return "" if pd.isna(cell) is True else str(cell)
 
 
 class NumberReader:
@@ -38,45 +48,64 @@ class NumberReader:
     Failing both it is a comma between semicolons, or a point, provided that ``learnt``, a model's own, agrees.
     """
 
-    def __init__(
-        self, path: PathLike, names: Sequence[str], decimal: str | None, semicolons: bool, learnt: str | None = None
-    ) -> None:
+    def __init__(self, table: Table, positions: Sequence[int], decimal: str | None, learnt: str | None = None) -> None:
         if decimal not in (None, *_OTHER_MARK):
-            raise InputError(f"--decimal takes . or , and not {decimal!r}")
-        self._path, self._names, self._semicolons, self._learnt = path, names, semicolons, learnt
-        self.decimal, self.missing = decimal, 0
+            raise InputError(f"{option('decimal')} takes . or , and not {decimal!r}")
+        self._table, self._positions, self._learnt = table, list(positions), learnt
+        self.decimal, self._missing = decimal, 0
 
-    def read(self, row_numbers: Sequence[int], rows: Sequence[Sequence[str]]) -> Array:
-        """NaN stands for a missing value."""
-        cells = [[_plain(cell) for cell in row] for row in rows]
-        self.decimal = self.decimal or self._evident_mark(cells)
-        values = np.empty((len(cells), len(self._names)))
-        for row, number, target in zip(cells, row_numbers, values, strict=True):
-            target[:] = [self._number(cell, number, name) for cell, name in zip(row, self._names, strict=True)]
+    def read(self, block: pd.DataFrame) -> Array:
+        """The chosen columns of a block. NaN stands for a missing value."""
+        block = block.iloc[:, self._positions]
+        native = np.array([dtype.kind in "biuf" for dtype in block.dtypes])
+        if native.all():
+            values = np.array(block.to_numpy(float, na_value=np.nan), order="C")
+        else:
+            values = np.zeros(block.shape)
+            values[:, native] = block.iloc[:, native].to_numpy(float, na_value=np.nan)
+        # A column with a value out of range goes cell by cell too, which names the first bad cell as in a file.
+        by_cell = np.flatnonzero(~native | ((values > MAX_MAGNITUDE) | (values < -MAX_MAGNITUDE)).any(axis=0))
+        if len(by_cell):
+            rows = [list(map(_plain, row)) for row in block.iloc[:, by_cell].to_numpy(object)]
+            names = [self._table.names[self._positions[k]] for k in by_cell]
+            self.decimal = self.decimal or self._evident_mark(rows)
+            for k, (number, row) in enumerate(zip(block.index, rows, strict=True)):
+                values[k, by_cell] = [self._number(cell, number, name) for cell, name in zip(row, names, strict=True)]
+        self._missing += int(np.count_nonzero(np.isnan(values)))
         return values
 
+    def report_missing(self) -> None:
+        """Give one notice for all blocks read so far."""
+        if self._missing:
+            notice(f"{self._table.name}: {self._missing:,} numbers are missing; each counts as its column's mean")
+
     @staticmethod
-    def _evident_mark(cells: list[list[str]]) -> str | None:
-        for cell in (cell for row in cells for cell in row):
+    def _evident_mark(rows: list[list[str | float]]) -> str | None:
+        for cell in (cell for row in rows for cell in row if isinstance(cell, str)):
             if len(marks := [mark for mark, form in _FORMS.items() if form.fullmatch(cell)]) == 1:
                 return marks[0]
         return None
 
-    def _number(self, cell: str, row: int, name: str) -> float:
+    def _number(self, cell: str | float, row: int, name: str) -> float:
+        try:
+            value = self._parsed(cell) if isinstance(cell, str) else cell
+            if abs(value) > MAX_MAGNITUDE:
+                raise ValueError("is not a number" if cell in (math.inf, -math.inf) else "is beyond the limit of 1e15")
+        except ValueError as cause:
+            raise InputError(f"{self._table.name}, row {row}, column {name!r}: {str(cell)[:40]!r} {cause}") from None
+        return value
+
+    def _parsed(self, cell: str) -> float:
         if cell.casefold() in MISSING:
-            self.missing += 1
             return math.nan
         decimal = self.decimal or ("," if "," in cell else ".")
-        guessed = self.decimal is None and decimal in cell
         if not _FORMS[decimal].fullmatch(cell):
             other = _FORMS[_OTHER_MARK[decimal]].fullmatch(cell)
-            cause = f"does not use the file's decimal mark ({decimal})" if other else "is not a number"
-        elif guessed and decimal != (self._learnt or ("," if self._semicolons and "," in cell else ".")):
-            cause = "could hold a decimal mark or a thousands mark; give the decimal mark with --decimal"
-        else:
-            self.decimal = decimal if guessed else self.decimal
-            value = float(re.sub(r"[ ']", "", cell.replace(_OTHER_MARK[decimal], "")).replace(",", "."))
-            if abs(value) <= MAX_MAGNITUDE:
-                return value
-            cause = "is beyond the limit of 1e15"
-        raise InputError(f"{self._path}, row {row}, column {name!r}: {cell[:40]!r} {cause}")
+            raise ValueError(f"does not use the file's decimal mark ({decimal})" if other else "is not a number")
+        if self.decimal is None and decimal in cell:
+            if decimal != (self._learnt or ("," if self._table.semicolons and "," in cell else ".")):
+                raise ValueError(
+                    f"could hold a decimal mark or a thousands mark; give the decimal mark with {option('decimal')}"
+                )
+            self.decimal = decimal
+        return float(re.sub(r"[ ']", "", cell.replace(_OTHER_MARK[decimal], "")).replace(",", "."))

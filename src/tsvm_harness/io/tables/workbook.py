@@ -1,67 +1,76 @@
-"""One sheet of an xlsx workbook."""
+"""One sheet of a workbook, read by calamine."""
 
 import re
-import warnings
 import zipfile
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError
-from ...core.files import PathLike
-from ...core.notices import notice
+from ...core.notices import notice, option
+from ..streams import File
+from .table import cell_text
 
 MAX_UNPACKED_BYTES = 2 << 30
+MAX_SHEET_CELLS = 1 << 26  # about as many as fit in MAX_UNPACKED_BYTES of XML
+_COUNTED_ROWS = 50  # enough to tell a sheet of data from one of notes
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
 _UNCOMPUTED = re.compile(rb"<c (?![^>]*t=\"str\")[^>]*><f>[^<]*</f>(<v ?/>|<v></v>|</c>)")
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    return "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)
+def sheet_records(file: File, wanted: str | None) -> Iterator[list[str]]:
+    """The rows of the wanted sheet, or of the fullest, from row 1."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum
+
+    try:
+        _inspect(zipfile.ZipFile(file.packed()), file.name)
+        book = CalamineWorkbook.from_filelike(file.packed())
+        titles = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        sheet = book.get_sheet_by_name(_choose_sheet(book, titles, wanted, file.name))
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # zipfile and calamine have many types of error between them
+        raise InputError(f"{file}: not an xlsx workbook, or a damaged one ({error})") from None
+    margin = [""] * sheet.start[1] if sheet.start else []  # calamine leaves out empty first columns
+    for row in _rows(sheet):
+        yield margin + [str(value).upper() if isinstance(value, bool) else cell_text(value) for value in row]
 
 
-def _choose_sheet(sheets: list[Any], wanted: str | None, path: PathLike) -> Any:
-    titles = ", ".join(sheet.title for sheet in sheets)
+def _rows(sheet: Any) -> Iterator[list[Any]]:
+    return iter(sheet.iter_rows() if sheet.start else ())
+
+
+def _choose_sheet(book: Any, titles: list[str], wanted: str | None, name: str) -> str:
     if wanted is not None:
-        by_key = {str(number): sheet for number, sheet in enumerate(sheets, 1)} | {
-            sheet.title.casefold(): sheet for sheet in sheets
-        }
+        by_number = {str(number): title for number, title in enumerate(titles, 1)}
+        by_key = by_number | {title.casefold(): title for title in titles}
         if str(wanted).casefold() not in by_key:
-            raise InputError(f"{path}: no sheet {wanted!r}; it has {titles}")
+            raise InputError(f"{name}: no sheet {wanted!r}; it has {', '.join(titles)}")
         return by_key[str(wanted).casefold()]
-    if len(sheets) == 1:
-        return sheets[0]
-    fullest = max(sheets, key=lambda sheet: sum(map(any, islice(sheet.values, 50))))
-    notice(f"{path}: took the sheet {fullest.title!r} of {titles}; --sheet picks another")
+    if len(titles) == 1:
+        return titles[0]
+    fullest = max(titles, key=lambda title: sum(map(any, islice(_rows(book.get_sheet_by_name(title)), _COUNTED_ROWS))))
+    notice(f"{name}: took the sheet {fullest!r} of {', '.join(titles)}; {option('sheet')} picks another")
     return fullest
 
 
-def _mention_uncomputed_formulas(archive: zipfile.ZipFile, path: PathLike) -> None:
-    for name in (name for name in archive.namelist() if name.startswith("xl/worksheets/")):
-        with archive.open(name) as sheet:
-            if any(map(_UNCOMPUTED.search, iter(partial(sheet.read, 1 << 22), b""))):
-                notice(f"{path}: some formulas have no stored result and read as empty; save the file in a spreadsheet")
-                return
-
-
-def sheet_records(path: PathLike, sheet: str | None) -> Iterator[list[str]]:
-    import openpyxl
-
-    warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which are not read
-    try:
-        with Path(path).open("rb") as file:
-            if sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()) > MAX_UNPACKED_BYTES:
-                raise InputError(f"{path}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB")
-            _mention_uncomputed_formulas(zipfile.ZipFile(file), path)
-            sheets: list[Any] = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-            for each in sheets:
-                each.reset_dimensions()  # some programs misstate them, which would cut rows off
-            for row in _choose_sheet(sheets, sheet, path).values:
-                yield [_cell(value) for value in row]
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # openpyxl has no error type of its own
-        raise InputError(f"{path}: not an xlsx workbook, or a damaged one ({error})") from None
+def _inspect(archive: zipfile.ZipFile, name: str) -> None:
+    """Check the limits first, since calamine holds a sheet's whole rectangle in memory, empty cells included."""
+    if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise InputError(f"{name}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB")
+    uncomputed = False
+    for part in (part for part in archive.namelist() if part.startswith("xl/worksheets/")):
+        width = 0
+        with archive.open(part) as sheet:
+            for xml in iter(partial(sheet.read, 1 << 22), b""):
+                uncomputed |= bool(_UNCOMPUTED.search(xml))
+                for letters, row in dict(_FILLED_CELL.findall(xml)).items():
+                    width = max(width, sum((letter - ord("A") + 1) * 26**k for k, letter in enumerate(letters[::-1])))
+                    if width * int(row) > MAX_SHEET_CELLS:
+                        raise InputError(
+                            f"{name}: a sheet reaches row {int(row):,} and column {width:,}, past the limit of "
+                            f"{MAX_SHEET_CELLS:,} cells; clear any stray cell far from the table"
+                        )
+    if uncomputed:
+        notice(f"{name}: some formulas have no stored result and read as empty; save the file in a spreadsheet")
