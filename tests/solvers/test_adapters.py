@@ -12,7 +12,6 @@ from support import RECORDED, original, require_solver, shared, write_svm
 from tsvm_harness import load_data
 from tsvm_harness.core.matrices import with_width
 from tsvm_harness.core.problem import Problem
-from tsvm_harness.solvers import universvm
 from tsvm_harness.solvers.contract import Settings
 from tsvm_harness.solvers.external import liblinear, original_svmlin, original_universvm, svmlight
 from tsvm_harness.solvers.external.vendor import built_program
@@ -81,9 +80,9 @@ def test_svmlin_scores_and_objective(case, value):
     assert original_svmlin.parse_objective((folder / "stdout.txt").read_text()) == value
 
 
-@pytest.mark.parametrize("module", [svmlight, universvm, liblinear])
+@pytest.mark.parametrize("module", [svmlight, original_universvm, liblinear])
 def test_a_truncated_model_is_refused(module):
-    lines = (RECORDED / module.__name__.split(".")[-1] / "model.txt").read_text().splitlines()
+    lines = (RECORDED / module.__name__.split(".")[-1].removeprefix("original_") / "model.txt").read_text().splitlines()
     with pytest.raises(ValueError, match="in place of"):
         module.parse_model("\n".join(lines[:12]), WIDTH)
 
