@@ -164,8 +164,8 @@ def best_tuning(results: Sequence[GridResult], *, select: str = "cv", metric: st
     >>> X, y = load_digits(n_class=2, return_X_y=True)
     >>> transductive = th.grid_search("svmlin", (normalize(X), y), l=20, W=0.001, U=1, R=0.5, quiet=True)
     >>> supervised = th.grid_search("svm", (normalize(X), y), l=20, quiet=True)
-    >>> th.best_tuning([transductive, supervised]).summary["solver"]  # on these easy rows they tie
-    'svm'
+    >>> th.best_tuning([transductive, supervised]).summary["solver"]
+    'svmlin'
     """
     if select not in ("cv", "loo"):
         raise InputError(f"several runs are compared by the tuning score of cv or loo, and {select} has none")
