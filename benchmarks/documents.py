@@ -12,15 +12,14 @@ from scipy.stats import ttest_rel
 import tsvm_harness as th
 from tsvm_harness.experiments.splits import draw_split
 from tsvm_harness.io.reading import Reading
+from tsvm_harness.io.source import open_source, read_table
 from tsvm_harness.io.sparse_text import write_rows
-from tsvm_harness.io.tables.table import open_table
 
 
 def table_of(name):
-    table = open_table(SHARED / "data" / name, Reading())
-    return pd.DataFrame(
-        [cells for _, cells in table.rows], columns=table.names if table.has_header else ["label", "text"]
-    )
+    table = read_table(open_source(SHARED / "data" / name), Reading())
+    rows = next(table.blocks(None)).reset_index(drop=True)
+    return rows.set_axis(table.names if table.has_header else ["label", "text"], axis=1)
 
 
 def predictions(folder, training, *flags, rows):

@@ -9,6 +9,7 @@ import numpy as np
 from ..auto.fitting import select_model
 from ..auto.pool import Pool
 from ..core.checks import valid_seed
+from ..core.display import Section, Summarised
 from ..core.files import PathLike
 from ..features.transforms import Terms
 from ..features.words import NUMBER_MARK, STEM_MARK, terms_of
@@ -16,7 +17,6 @@ from ..io.reading import ColumnChoice, ColumnName, Marker, Reading, Source
 from ..io.training import read_training
 from ..io.writers import refuse_overwriting
 from ..model.model import Model
-from ..report.display import Section, Summarised
 from ..report.fit_report import fit_sections, write_fit_report
 from ..runtime.engine import engine_name
 from ..runtime.executors import Runtime, make_executor

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ..core.checks import name_key
+from ..core.display import Section, Summarised
 from ..core.errors import InputError
 from ..core.files import PathLike
 from ..core.notices import notice, option, progress
 from ..io.reading import ColumnChoice, Reading, Source
 from ..io.writers import refuse_overwriting, table_writer
 from ..model.model import Model, features_for
-from ..report.display import Section, Summarised
 from .applying import as_model, stream_for, verdicts
 
 COLUMNS = ("label", "score", "probability")

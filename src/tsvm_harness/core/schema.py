@@ -14,6 +14,8 @@ class Column:
         None where the table had no header.
     position : int
         Counted from 0.
+    length : int or None
+        For a column with a vector in each cell, the vectors' length.
 
     Examples
     --------
@@ -24,6 +26,7 @@ class Column:
 
     name: str | None
     position: int
+    length: int | None = None
 
     @property
     def title(self) -> str:
@@ -40,7 +43,7 @@ class Schema:
     text : tuple of Column
         Their cells are joined into one text a row.
     numbers : tuple of Column
-        The numeric columns, in the order of the model's features.
+        The columns of numbers or of vectors, in the order of the model's features.
     label : Column or None
         The column that held the labels.
     width : int
@@ -54,7 +57,7 @@ class Schema:
     --------
     >>> import tsvm_harness as th
     >>> th.load_model("tickets.tsvm").schema.text
-    (Column(name='text', position=1),)
+    (Column(name='text', position=1, length=None),)
     """
 
     text: tuple[Column, ...] = ()
@@ -67,7 +70,10 @@ class Schema:
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """A user's rows before any transform. ``numbers`` is a matrix, and NaN in a dense one is a missing value."""
+    """A user's rows before any transform. ``numbers`` is a matrix, and NaN in a dense one is a missing value.
+
+    Rows have texts, numbers or both.
+    """
 
     texts: list[str] | None = None
     numbers: Any = None

@@ -27,3 +27,4 @@ class Reading:
     sheet: str | None = None
     header: bool | None = None
     decimal: str | None = None
+    separator: str | None = None

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ..core.display import Section
 from ..core.files import PathLike
-from .display import Section
 from .html import write_page
 from .wording import Rows, percent
 
