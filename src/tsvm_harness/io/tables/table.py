@@ -35,6 +35,8 @@ class Table:
         Whether cells have types of their own, as in a DataFrame. Otherwise every cell is text.
     semicolons : bool
         Whether semicolons separate the cells, which speaks for decimal commas.
+    identity : str or None
+        The column that tells which row a result belongs to, such as the path of each file in a folder.
     """
 
     name: str
@@ -43,6 +45,7 @@ class Table:
     blocks: Callable[[int | None], Iterator[pd.DataFrame]]
     typed: bool = False
     semicolons: bool = False
+    identity: str | None = None
 
 
 def cell_text(value: Any) -> str:
