@@ -47,12 +47,16 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class Stream:
-    """``names`` are those of a table's columns; a sparse file has none."""
+    """``names`` are those of a table's columns; a sparse file has none.
+
+    ``identity`` is the column of ``Block.cells`` that says which document a row is, such as a file's path.
+    """
 
     name: str
     blocks: Iterator[Block]
     names: Sequence[str] = ()
     has_labels: bool = True
+    identity: str | None = None
 
 
 def frame_inputs(frame: pd.DataFrame, schema: Schema) -> Inputs:
