@@ -17,6 +17,9 @@ int run_batch(const Arguments& arguments);
 // MATRIX VECTORS START OUT SEED: one SVM over a mixture of label vectors.
 int run_mixture(const Arguments& arguments);
 
+// MATRIX WEIGHTS OUT: the products of a matrix with many weight vectors.
+int run_products(const Arguments& arguments);
+
 // examples|labelled|numbers FILE NAME FIRST_LINE: text to the binary files "matrix" and "numbers".
 int run_parse(const Arguments& arguments);
 

@@ -31,6 +31,7 @@ int dispatch(int argc, char** argv) {
     if (command == "--parse") return tsvm::run_parse(rest);
     switch_to_avx2(argv);
     if (command == "--batch") return tsvm::run_batch(rest);
+    if (command == "--products") return tsvm::run_products(rest);
     if (command == "--mixture") return tsvm::run_mixture(rest);
     if (command != "--version") return tsvm::run_svmlin({argv + 1, argv + argc});
     std::printf("tsvm-harness engine %s (%s)\n", TSVM_VERSION, tsvm::kInstructionSet);

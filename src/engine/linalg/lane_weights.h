@@ -59,6 +59,12 @@ public:
         }
     }
 
+    // Takes `count` weight vectors that lie one after another.
+    void assign(const float* vectors, size_t count) {
+        for (size_t j = 0; j < weights_.size(); ++j)
+            for (size_t lane = 0; lane < count; ++lane) weights_[j][lane] = vectors[lane * weights_.size() + j];
+    }
+
     void scale(Lanes factor) {
         for (Lanes& w : weights_) w *= factor;
     }

@@ -53,7 +53,7 @@ def _fit_view(view: Problem, y: Array, fold: Fold, points: list[Point], settings
         if isinstance(outcome, SolverError):
             raise outcome
         models.append(outcome.model)
-    scores = score_all(view.X, np.array([model.w for model in models]), np.array([model.b for model in models]))
+    scores = score_all(view, np.array([model.w for model in models]), np.array([model.b for model in models]))
     return _standardised(scores, problem.unlabelled)
 
 

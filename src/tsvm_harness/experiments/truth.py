@@ -1,6 +1,7 @@
 """Scoring against the labels that were hidden."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,12 +29,16 @@ class Truth(Observer):
     def holdout_share(self) -> float | None:
         return float(np.mean(self.holdout_signs > 0)) if len(self.holdout_signs) else None
 
+    @cached_property
+    def _holdout(self) -> Problem:
+        return Problem(self.holdout_X, np.zeros(len(self.holdout_signs), np.int8))
+
     def columns(self, weights: Array, biases: Array, scores_on_unlabelled: Array) -> Columns:
         columns = {}
         if self.unlabelled_signs is not None:
             columns["acc_U"] = _accuracy(scores_on_unlabelled, self.unlabelled_signs)
         if len(self.holdout_signs):
-            scores = score_all(self.holdout_X, weights, biases)
+            scores = score_all(self._holdout, weights, biases)
             columns |= {
                 "acc_HO": _accuracy(scores, self.holdout_signs),
                 "pos_HO": np.mean(scores > 0, axis=0),

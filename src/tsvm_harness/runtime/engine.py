@@ -57,6 +57,14 @@ def matrix_file(problem: Problem) -> Path:
     return problem.memo.get("engine matrix", KeptFile).path(write)
 
 
+def products_in_engine(problem: Problem, weights: Array) -> Array:
+    """Models × rows, for ``weights`` of models × features. The engine's lanes are thrice as fast as SciPy."""
+    with Scratch() as folder:
+        _write(folder / "weights", np.asarray(weights, np.float32))
+        run_program(engine_path(), ["--products", matrix_file(problem), "weights", "products"], folder)
+        return np.fromfile(folder / "products", np.float32).reshape(len(weights), -1)
+
+
 def mix_in_engine(
     problem: Problem, vectors: Array, start: Array, seed: int, timeout: float
 ) -> tuple[bool, Array, Array]:

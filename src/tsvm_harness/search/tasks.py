@@ -9,8 +9,9 @@ from typing import TypeAlias
 import numpy as np
 
 from ..core.errors import SolverError
-from ..core.matrices import Array, Sparse
+from ..core.matrices import Array
 from ..core.problem import Bulky, LinearModel, Problem, Solution
+from ..runtime.engine import products_in_engine
 from ..selection.entropy import label_entropy
 from ..selection.folds import Fold
 from ..solvers.contract import Outcome, Point, Settings, Solver
@@ -18,6 +19,7 @@ from ..solvers.contract import Outcome, Point, Settings, Solver
 Columns: TypeAlias = dict[str, Array]  # one entry a point
 
 _SCORES_AT_ONCE = 1 << 20  # smaller blocks multiply slowly, and larger ones spend their time on page faults
+_ENTRIES_FOR_ENGINE = 500_000  # with fewer non-zeros, starting the engine costs more than it saves
 
 
 class Observer(Bulky, ABC):
@@ -28,10 +30,11 @@ class Observer(Bulky, ABC):
         """``weights`` is points × features, and the scores are rows × points."""
 
 
-def score_all(X: Sparse, weights: Array, biases: Array) -> Array:
+def score_all(problem: Problem, weights: Array, biases: Array) -> Array:
     """Rows × points. Each point's scores lie together in memory, where sums over the rows are quick."""
-    scores: Array = (X @ np.ascontiguousarray(weights.T)).astype(np.float64, order="F")
-    scores += biases
+    in_engine = problem.X.nnz >= _ENTRIES_FOR_ENGINE  # by the matrix alone, so that a point's scores never vary
+    products = products_in_engine(problem, weights).T if in_engine else problem.X @ np.ascontiguousarray(weights.T)
+    scores: Array = np.add(products, biases, dtype=np.float64, order="F")
     return scores
 
 
@@ -55,7 +58,7 @@ def _blocks(outcomes: Sequence[Outcome], problem: Problem) -> Iterator[tuple[Arr
 
 
 def _measures(problem: Problem, weights: Array, biases: Array, observer: Observer | None) -> Columns:
-    scores = score_all(problem.X, weights, biases)
+    scores = score_all(problem, weights, biases)
     on_unlabelled, positive = scores.T.take(problem.unlabelled, axis=1).T, scores > 0
     with np.errstate(divide="ignore", invalid="ignore"):
         columns = {
@@ -105,7 +108,7 @@ def fit_points(
 def held_out_scores(problem: Problem, fold: Fold, outcomes: Sequence[Outcome]) -> Columns:
     held_out, spreads = [], []
     for weights, biases in _blocks(outcomes, problem):
-        scores = score_all(problem.X, weights, biases)
+        scores = score_all(problem, weights, biases)
         held_out.append(scores[problem.labelled[fold.held_out]].T)
         spreads.append(spread(scores[problem.unlabelled]))
     return {**_statuses(outcomes), "scores": np.concatenate(held_out), "sd_U": np.concatenate(spreads)}
