@@ -135,6 +135,18 @@ def test_raw_texts_are_sent_to_fit(form):
         th.AutoS3VM().fit(form(["a text", "another"]), [0, 1])
 
 
+def test_memory_follows_the_columns_in_use(small):
+    X, y = (
+        csr(small.X.data, 40_000 * small.X.indices, small.X.indptr, (800, 60_000_000)),
+        partly(small.y[:200], 30, None),
+    )
+    wide, narrow = th.AutoS3VM().fit(X[:200], y), th.AutoS3VM().fit(small.X[:200], y)
+    assert (wide.model_.weights.shape[1] < 1500, wide.coef_.shape) == (True, (1, 60_000_000))
+    wide.model_.save("model")
+    assert np.mean(th.load_model("model").predict(X) == narrow.predict(small.X)) > 0.97
+    assert wide.predict(X).tolist() == th.load_model("model").predict(X).tolist()
+
+
 def test_a_given_share_is_used(small):
     auto = th.AutoS3VM(share=0.25).fit(small.X[:300], partly(small.y[:300], 30, None))
     assert np.mean(auto.transduction_[30:] > 0) == pytest.approx(0.25, abs=0.04)

@@ -13,7 +13,7 @@ from ..core.schema import Inputs
 from ..features.components import leading_components, on_sphere
 from ..features.neighbours import cosine_graph, nearest_neighbours
 from ..features.scaling import choose_scaling
-from ..features.transforms import Standardise, Terms, TermWeights, Transform, UnitRows
+from ..features.transforms import Branch, SideBySide, Standardise, Terms, TermWeights, Transform, UnitRows, apply_steps
 
 MOST_UNLABELLED = 20_000  # the neighbour search takes time with the square of the rows
 
@@ -98,13 +98,16 @@ class Pool:
 
 
 def _fitted_transforms(inputs: Inputs, standardise: bool) -> tuple[tuple[Transform, ...], Features]:
-    reading: tuple[Transform, ...] = ()
-    X, scaling = inputs.numbers, tuple[Transform, ...]()
+    chains = []
     if inputs.texts is not None:
-        terms, X = Terms.fitted(inputs.texts)
-        reading, scaling = (terms,), (TermWeights.fitted(X), UnitRows())
-    else:
-        scaling = (Standardise.fitted(X),) if standardise else choose_scaling(X)
-    for transform in scaling:
-        X = transform.apply(X)
-    return reading + scaling, Features.stored_by_density(X)
+        terms, counts = Terms.fitted(inputs.texts)
+        scaling = TermWeights.fitted(counts), UnitRows()
+        chains.append(((terms, *scaling), apply_steps(scaling, counts)))
+    if inputs.numbers is not None:
+        steps = (Standardise.fitted(inputs.numbers),) if standardise else choose_scaling(inputs.numbers)
+        chains.append((steps, apply_steps(steps, inputs.numbers)))
+    if len(chains) == 1:
+        return chains[0][0], Features.stored_by_density(chains[0][1])
+    scale = float(np.sqrt(1 / len(chains)))
+    joined = SideBySide(tuple(Branch(steps, scale) for steps, _ in chains))
+    return (joined,), Features.side_by_side([features * scale for _, features in chains])

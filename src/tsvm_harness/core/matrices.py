@@ -63,8 +63,8 @@ def with_width(X: Sparse, width: int) -> tuple[Sparse, int]:
 
 
 def row_lengths(X: Sparse) -> Array:
-    squares = csr(np.square(X.data), X.indices, X.indptr, X.shape)
-    lengths: Array = np.sqrt(squares @ np.ones(X.shape[1], np.float32))
+    squares = csr(np.square(X.data), np.zeros_like(X.indices), X.indptr, (X.shape[0], 1))  # whatever X's width
+    lengths: Array = np.sqrt(squares @ np.ones(1, np.float32))
     return lengths
 
 

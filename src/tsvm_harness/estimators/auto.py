@@ -9,14 +9,22 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..auto.fitting import select_model
 from ..auto.pool import Pool
-from ..core.features import Features
 from ..core.matrices import Array
 from ..core.notices import warn
 from ..core.schema import Column, Inputs, Schema
-from ..model.model import features_for
+from ..features.transforms import UsedColumns
+from ..model.model import Model, input_width
 from ..runtime.executors import Runtime, make_executor
 from ..selection.class_share import Shares
 from .base import PartlyLabelledClassifier, seed_from
+
+
+def _on_all_columns(model: Model) -> Array:
+    """The weights, with zeros for columns that a very wide matrix never used."""
+    narrowing = model.transforms[0] if model.transforms else None
+    weights = np.zeros((len(model.weights), input_width(model)))
+    weights[:, narrowing.columns if isinstance(narrowing, UsedColumns) else slice(None)] = model.weights
+    return weights
 
 
 class AutoS3VM(PartlyLabelledClassifier):
@@ -126,7 +134,7 @@ class AutoS3VM(PartlyLabelledClassifier):
         columns = tuple(Column(name, position) for position, name in enumerate(names))
         self.model_ = replace(fit.model, schema=Schema(numbers=columns, width=len(columns)) if columns else None)
         self.statement_, self.supervised_, self.notes_ = fit.statement, fit.supervised, fit.notes
-        self.coef_, self.intercept_ = fit.model.weights.astype(np.float64), fit.model.intercepts
+        self.coef_, self.intercept_ = _on_all_columns(fit.model), fit.model.intercepts
         self.accuracy_ = fit.accuracy and fit.accuracy.value
         self.accuracy_interval_ = fit.accuracy and (fit.accuracy.low, fit.accuracy.high)
         self.baseline_accuracy_ = fit.baseline_accuracy and fit.baseline_accuracy.value
@@ -134,9 +142,9 @@ class AutoS3VM(PartlyLabelledClassifier):
         self.transduction_ = np.where(labels.codes < 0, fit.model.predict(X), self.classes_.take(labels.codes))
         return self
 
-    def _features(self, X: Any) -> Features:
+    def decision_function(self, X: Any) -> Array:
         check_is_fitted(self, "model_")
-        return features_for(self.model_, Inputs(numbers=validate_data(self, X, accept_sparse="csr", reset=False)))
+        return self.model_.decision_function(validate_data(self, X, accept_sparse="csr", reset=False))
 
     def predict_proba(self, X: Any) -> Array:
         """Give each row's probability of each class, calibrated on out-of-fold scores.

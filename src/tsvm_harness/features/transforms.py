@@ -12,7 +12,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..core.errors import InputError
+from ..core.features import Features
 from ..core.matrices import Array, Sparse, as_dense, as_matrix, csr, row_lengths, with_width
+from ..core.schema import Inputs
 from .words import terms_of
 
 MAX_TERMS = 1_000_000
@@ -22,14 +24,21 @@ _SMALL_COLLECTION = 200  # texts; in fewer, even a telling term may occur only o
 @dataclass(frozen=True, eq=False)
 class Transform:
     kind: ClassVar[str]
+    takes_text: ClassVar[bool] = False
 
     def apply(self, rows: Any) -> Any:
-        """Returns a sparse matrix or a dense one."""
+        """Returns a sparse matrix, a dense one, or Features."""
         raise NotImplementedError
 
-    def fits(self, width: int) -> bool:
-        """Whether this step, as read from a file, can feed a model of that many features."""
-        return all(part.shape == (width,) and part.dtype.kind == "f" for part in self.arrays().values())
+    @property
+    def takes(self) -> int | None:
+        """The width of the rows that it takes, where that is fixed."""
+        return None
+
+    @property
+    def gives(self) -> int | None:
+        """The width of its result; None where that is the width of its input."""
+        return self.takes
 
     def arrays(self) -> dict[str, Array]:
         return {name: value for name, value in self._fields().items() if isinstance(value, np.ndarray)}
@@ -61,6 +70,7 @@ class Terms(Transform):
     """Texts to counts of terms. ``vocabulary`` holds the terms in UTF-8, one a line."""
 
     kind = "terms"
+    takes_text = True
     vocabulary: Array
 
     @classmethod
@@ -80,8 +90,9 @@ class Terms(Transform):
     def _columns(self) -> dict[str, int]:
         return {term: column for column, term in enumerate(self.terms)}
 
-    def fits(self, width: int) -> bool:
-        return len(self.terms) == width
+    @property
+    def gives(self) -> int:
+        return len(self.terms)
 
     def apply(self, rows: Any) -> Sparse:
         if (
@@ -126,6 +137,10 @@ class TermWeights(Transform):
         documents = np.bincount(counts.indices[counts.data != 0], minlength=counts.shape[1])
         return cls((1 + np.log((1 + counts.shape[0]) / (1 + documents))).astype(np.float32))
 
+    @property
+    def takes(self) -> int:
+        return len(self.idf)
+
     def apply(self, rows: Any) -> Sparse:
         X = with_width(as_matrix(rows), len(self.idf))[0]
         damped = np.where(X.data > 1, 1 + np.log(np.maximum(X.data, 1)), X.data)
@@ -148,6 +163,10 @@ class Standardise(Transform):
         varies = deviations > 1e-12 * np.abs(centres)
         return cls(centres, np.where(varies, deviations, np.inf) * np.sqrt(max(int(varies.sum()), 1)))
 
+    @property
+    def takes(self) -> int:
+        return len(np.broadcast_arrays(self.centres, self.scales)[0])
+
     def apply(self, rows: Any) -> Array:
         values = with_width(as_matrix(rows), len(self.centres))[0].toarray() if sp.issparse(rows) else rows
         try:
@@ -158,4 +177,74 @@ class Standardise(Transform):
         return as_dense(np.where(np.isnan(scaled), 0, scaled))
 
 
-TRANSFORMS: dict[str, type[Transform]] = {step.kind: step for step in (UnitRows, Terms, TermWeights, Standardise)}
+@dataclass(frozen=True, eq=False)
+class UsedColumns(Transform):
+    """Keeps the sparse columns that training saw, so that memory does not follow the highest index."""
+
+    kind = "used-columns"
+    columns: Array  # rising
+    width: int
+
+    @property
+    def takes(self) -> int:
+        return self.width
+
+    @property
+    def gives(self) -> int:
+        return len(self.columns)
+
+    def apply(self, rows: Any) -> Sparse:
+        X = as_matrix(rows)
+        places = np.minimum(np.searchsorted(self.columns, X.indices), len(self.columns) - 1)
+        kept = self.columns[places] == X.indices
+        starts = np.concatenate([[0], np.cumsum(kept)])[X.indptr]
+        return csr(X.data[kept], places[kept], starts, (X.shape[0], len(self.columns)))
+
+
+@dataclass(frozen=True, eq=False)
+class Branch:
+    """Steps from the rows' texts, or else from their numbers, to features that are then multiplied by ``scale``."""
+
+    steps: tuple[Transform, ...]
+    scale: float
+
+    @property
+    def takes_text(self) -> bool:
+        return self.steps[0].takes_text
+
+
+@dataclass(frozen=True, eq=False)
+class SideBySide(Transform):
+    """Several branches on the same rows. The columns of the sparse ones come first."""
+
+    kind = "side-by-side"
+    branches: tuple[Branch, ...]
+
+    @property
+    def gives(self) -> int:
+        return sum(chain_width(branch.steps) or 0 for branch in self.branches)
+
+    def apply(self, rows: Any) -> Features:
+        inputs = rows if isinstance(rows, Inputs) else Inputs(texts=rows)
+        if inputs.numbers is None and not all(branch.takes_text for branch in self.branches):
+            raise InputError("this model takes a table with its columns of text and of numbers")
+        return Features.side_by_side([apply_steps(branch.steps, inputs) * branch.scale for branch in self.branches])
+
+
+def apply_steps(steps: Sequence[Transform], rows: Any) -> Features:
+    """Of ``Inputs``, the first step gets the part that it takes."""
+    if isinstance(rows, Inputs) and not (steps and isinstance(steps[0], SideBySide)):
+        rows = rows.texts if steps and steps[0].takes_text else rows.numbers
+    for step in steps:
+        rows = step.apply(rows)
+    return Features.of(rows)
+
+
+def chain_width(steps: Sequence[Transform]) -> int | None:
+    """The width of the steps' result, if they fix it. Raises ValueError if one does not fit the next."""
+    width = None
+    for step in steps:
+        if None not in (width, step.takes) and width != step.takes:
+            raise ValueError("widths differ")
+        width = step.gives or width
+    return width

@@ -1,6 +1,7 @@
 """The model file: a zip of plain arrays under a JSON header."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,27 @@ from ..core.errors import InputError
 from ..core.files import PathLike, harness_version, parse_versioned, to_json
 from ..core.matrices import Array
 from ..core.schema import Column, Schema
-from ..features.transforms import TRANSFORMS
+from ..features.transforms import (
+    Branch,
+    SideBySide,
+    Standardise,
+    Terms,
+    TermWeights,
+    Transform,
+    UnitRows,
+    UsedColumns,
+    chain_width,
+)
 from .archive import read_arrays, write_arrays
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_TRANSFORMS: dict[str, type[Transform]] = {
+    step.kind: step for step in (UnitRows, Terms, TermWeights, Standardise, UsedColumns, SideBySide)
+}
+
+
+class _UnknownStepError(Exception):
+    """The file is from a release with a further kind of step."""
 
 
 def schema_from_layout(layout: Mapping[str, Any] | None) -> Schema | None:
@@ -31,33 +49,59 @@ def schema_from_layout(layout: Mapping[str, Any] | None) -> Schema | None:
     )
 
 
-def _layout(schema: Schema) -> dict[str, Any]:
-    columns = schema.text or schema.numbers
-    return {
-        "kind": "text" if schema.text else "numeric",
-        "names": None if columns[0].name is None else [column.name for column in columns],
-        "positions": [column.position for column in columns],
-        "width": schema.width,
-        "label_name": schema.label and schema.label.name,
-        "label_position": schema.label and schema.label.position,
-        "marker": schema.marker,
-        "decimal": schema.decimal,
-    }
+def _schema(header: Mapping[str, Any]) -> Schema | None:
+    if header["version"] == 1:
+        return schema_from_layout(header["layout"])
+    if (stored := header["schema"]) is None:
+        return None
+    columns: dict[str, Any] = {role: tuple(Column(**each) for each in stored[role]) for role in ("text", "numbers")}
+    return Schema(**stored | columns | {"label": stored["label"] and Column(**stored["label"])})
+
+
+def _described(steps: Sequence[Transform], prefix: str, arrays: dict[str, Array]) -> list[dict[str, Any]]:
+    """The steps as JSON. Their arrays go into ``arrays``."""
+    described = []
+    for number, step in enumerate(steps):
+        arrays |= {f"{prefix}{number}.{name}": array for name, array in step.arrays().items()}
+        settings = step.settings()
+        if isinstance(step, SideBySide):
+            settings["branches"] = [
+                {"scale": branch.scale, "steps": _described(branch.steps, f"{prefix}{number}-{k}-", arrays)}
+                for k, branch in enumerate(step.branches)
+            ]
+        described.append({"kind": step.kind, **settings})
+    return described
+
+
+def _steps(described: list[dict[str, Any]], prefix: str, arrays: Mapping[str, Array]) -> tuple[Transform, ...]:
+    steps = []
+    for number, settings in enumerate(described):
+        if (kind := settings.pop("kind")) not in _TRANSFORMS:
+            raise _UnknownStepError(kind)
+        start = f"{prefix}{number}."
+        own = {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
+        if any(array.ndim != 1 or array.dtype.kind not in "fiu" for array in own.values()):
+            raise ValueError("not a vector")
+        if kind == SideBySide.kind:
+            settings["branches"] = tuple(
+                Branch(_steps(branch["steps"], f"{prefix}{number}-{k}-", arrays), float(branch["scale"]))
+                for k, branch in enumerate(settings["branches"])
+            )
+        steps.append(_TRANSFORMS[kind](**settings, **own))
+    return tuple(steps)
 
 
 def write_model(path: PathLike, model: Any) -> None:
     arrays = {"weights": model.weights, "intercepts": model.intercepts}
-    for number, transform in enumerate(model.transforms):
-        arrays |= {f"transform{number}.{name}": array for name, array in transform.arrays().items()}
     header = {
         "format": "tsvm-harness model",
         "version": FORMAT_VERSION,
         "written_by": harness_version(),
         "classes": model.classes,
-        "transforms": [{"kind": step.kind, **step.settings()} for step in model.transforms],
+        "transforms": _described(model.transforms, "transform", arrays),
         "calibration": None if model.calibration is None else {"kind": "logistic", "slope": model.calibration},
         "index_base": model.index_base,
-        "layout": model.schema and _layout(model.schema),
+        "schema": model.schema and asdict(model.schema),
         "origin": model.origin,
     }
     write_arrays(path, {"header": np.frombuffer(to_json(header).encode(), np.uint8), **arrays}, compress=True)
@@ -68,36 +112,32 @@ def read_model(path: PathLike) -> dict[str, Any]:
     arrays = read_arrays(path, "model")
     header = parse_versioned(arrays.get("header", np.zeros(0)).tobytes(), "model", FORMAT_VERSION, path)
     try:
-        kinds = {step["kind"] for step in header["transforms"]} - set(TRANSFORMS)
-        kinds |= {header["calibration"]["kind"]} - {"logistic"} if header["calibration"] else set()
-        if not kinds:
-            return _parts(header, arrays)
+        return _parts(header, arrays)
+    except _UnknownStepError as error:
+        raise InputError(f"{path}: this release has no step {error.args[0]!r}; upgrade tsvm-harness") from None
     except (KeyError, TypeError, ValueError, AttributeError, IndexError):
         raise InputError(f"{path}: the model is damaged; its parts do not fit together") from None
-    raise InputError(f"{path}: this release has no step {kinds.pop()!r}; upgrade tsvm-harness")
 
 
 def _parts(header: dict[str, Any], arrays: dict[str, Array]) -> dict[str, Any]:
-    transforms = []
-    for number, settings in enumerate(header["transforms"]):
-        prefix = f"transform{number}."
-        own = {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
-        transforms.append(TRANSFORMS[settings.pop("kind")](**settings, **own))
+    transforms = _steps(header["transforms"], "transform", arrays)
+    if header["calibration"] and header["calibration"]["kind"] != "logistic":
+        raise _UnknownStepError(header["calibration"]["kind"])
     classes, weights, intercepts = np.array(header["classes"]), arrays["weights"], arrays["intercepts"]
     rows = 1 if len(classes) == 2 else len(classes)
     if weights.ndim != 2 or (len(weights),) != intercepts.shape or len(weights) != rows:
         raise ValueError("shapes differ")
     if not (np.isfinite(weights).all() and np.isfinite(intercepts).all()):
         raise ValueError("not finite")
-    if not all(step.fits(weights.shape[1]) for step in transforms) or classes.ndim != 1:
+    if chain_width(transforms) not in (None, weights.shape[1]) or classes.ndim != 1:
         raise ValueError("widths differ")
     return {
         "weights": weights,
         "intercepts": intercepts,
         "classes": classes,
-        "transforms": tuple(transforms),
+        "transforms": transforms,
         "calibration": float(header["calibration"]["slope"]) if header["calibration"] else None,
         "index_base": int(header["index_base"]),
         "origin": dict(header["origin"]),
-        "schema": schema_from_layout(header["layout"]),
+        "schema": _schema(header),
     }

@@ -15,7 +15,7 @@ from ..core.matrices import Array, Sparse, as_matrix, with_width
 from ..core.notices import notice
 from ..core.problem import LinearModel
 from ..core.schema import Inputs, Schema
-from ..features.transforms import Terms, Transform
+from ..features.transforms import SideBySide, Transform, apply_steps
 from ..io.blocks import frame_inputs
 from .file import read_model, schema_from_layout, write_model
 from .scores import class_scores, probabilities, winning_classes
@@ -253,14 +253,15 @@ class Model:
     def _features(self, X: Any) -> Features:
         if isinstance(X, pd.DataFrame) and self.schema:
             X = frame_inputs(X, self.schema)
-        if isinstance(X, Inputs):
-            X = X.numbers if X.texts is None else X.texts
-        width = self.weights.shape[1]
-        if not (self.transforms and isinstance(self.transforms[0], Terms)):
-            X = _with_width(X, width)  # before scaling, so that unknown features have no effect at all
-        for transform in self.transforms:
-            X = transform.apply(X)
-        return Features.of(X)
+        if self.transforms and (self.transforms[0].takes_text or isinstance(self.transforms[0], SideBySide)):
+            return apply_steps(self.transforms, X)
+        # Before scaling, so that unknown features have no effect at all.
+        return apply_steps(self.transforms, _with_width(X.numbers if isinstance(X, Inputs) else X, input_width(self)))
+
+
+def input_width(model: Model) -> int:
+    """The number of features in a matrix that the model takes."""
+    return next((step.takes for step in model.transforms if step.takes), model.weights.shape[1])
 
 
 def features_for(model: Model, inputs: Inputs) -> Features:
