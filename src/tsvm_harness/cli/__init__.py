@@ -13,7 +13,9 @@ from ..runtime.location import engine_path
 
 
 def _fail(message: str, code: int) -> NoReturn:
-    print(f"error: {' '.join(message.splitlines())}", file=sys.stderr)
+    from ..core.display import printable
+
+    print(f"error: {printable(message)}", file=sys.stderr)
     sys.exit(code)
 
 
@@ -29,7 +31,9 @@ def _run() -> None:
     sys.setswitchinterval(2e-4)  # or unpacking waits 5 ms after every small block for a thread that imports
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     from .app import app
+    from .output import outlive_closed_pipes
 
+    outlive_closed_pipes()
     app(prog_name="harness")
 
 

@@ -6,6 +6,9 @@ from html import escape
 
 Rows = list[tuple[str, ...]]
 
+# All control characters but tab and newline, Unicode's line ends, and those that set the direction of writing.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+
 
 @dataclass(frozen=True)
 class Section:
@@ -21,9 +24,14 @@ def lines(texts: list[str]) -> Section:
     return Section([(text,) for text in texts], header=False)
 
 
+def printable_lines(text: str) -> str:
+    """A user's text cannot move the cursor, recolour the terminal or reorder a line: such codes show as escapes."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
 def printable(text: str) -> str:
-    """A user's text cannot move the cursor or recolour the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+    """As :func:`printable_lines`, on one line."""
+    return re.sub(r"[\t\n]", " ", printable_lines(text))
 
 
 def aligned(rows: Rows, left: int = 1) -> str:

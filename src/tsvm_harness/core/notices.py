@@ -1,11 +1,15 @@
 """Notices and progress. Both go to stderr."""
 
 import logging
+import os
 import shlex
+import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any, TextIO, cast
 
+from .display import printable
 from .errors import HarnessWarning
 
 logger = logging.getLogger("tsvm_harness")
@@ -31,12 +35,42 @@ def option(name: str, value: object = ...) -> str:
     return f"{flag}={text}" if text.startswith("-") else f"{flag} {text}"
 
 
+class _Forgiving:
+    def __init__(self, stream: TextIO, forgiven: type[OSError]) -> None:
+        self._stream, self._forgiven = stream, forgiven
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        self._attempt(self._stream.write, text)
+        return len(text)
+
+    def flush(self) -> None:
+        self._attempt(self._stream.flush)
+
+    def _attempt(self, action: Callable[..., object], *arguments: str) -> None:
+        try:
+            action(*arguments)
+        except self._forgiven:
+            # What is still buffered would fail again when Python exits.
+            with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+                os.dup2(nowhere.fileno(), self._stream.fileno())
+
+
+def forgiving(stream: TextIO | None, forgiven: type[OSError]) -> TextIO:
+    """The stream, which falls silent on that error, so that the work goes on when nobody reads about it."""
+    if stream is None:  # closed before the program began
+        return open(os.devnull, "w")  # noqa: PTH123
+    return cast(TextIO, _Forgiving(stream, forgiven))
+
+
 def notice(message: str) -> None:
-    logger.warning("%s", message)
+    logger.warning("%s", printable(message))
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, HarnessWarning, stacklevel=3)
+    warnings.warn(printable(message), HarnessWarning, stacklevel=3)
 
 
 @contextmanager
@@ -53,9 +87,9 @@ def progress(title: str, total: int | None, *, quiet: bool) -> Iterator[Callable
         BarColumn(bar_width=20),
         MofNCompleteColumn(),
         TimeElapsedColumn(),
-        console=Console(stderr=True, force_jupyter=False),
+        console=Console(file=forgiving(sys.stderr, OSError), force_jupyter=False),
         refresh_per_second=4,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(title, total=total)
+        task = bar.add_task(printable(title), total=total)
         yield lambda steps: bar.advance(task, steps)
