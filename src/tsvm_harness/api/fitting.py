@@ -1,5 +1,7 @@
 """``fit``: a partly labelled file to the best model that we can make."""
 
+import os
+import sys
 from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from typing import Any
@@ -10,12 +12,13 @@ from ..auto.fitting import select_model
 from ..auto.pool import Pool
 from ..core.checks import valid_seed
 from ..core.display import Section, Summarised
-from ..core.files import PathLike
+from ..core.errors import InputError
+from ..core.files import PathLike, is_standard_output
 from ..features.transforms import Terms
 from ..features.words import NUMBER_MARK, STEM_MARK, terms_of
 from ..io.reading import ColumnChoice, ColumnName, Marker, Reading, Source
 from ..io.training import read_training
-from ..io.writers import refuse_overwriting
+from ..io.writers import check_output
 from ..model.model import Model
 from ..report.fit_report import fit_sections, write_fit_report
 from ..runtime.engine import engine_name
@@ -63,6 +66,7 @@ def fit(
     sheet: str | None = None,
     header: bool | None = None,
     decimal: str | None = None,
+    separator: str | None = None,
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -76,13 +80,13 @@ def fit(
     Parameters
     ----------
     file : path or DataFrame
-        The rows. An empty label means unlabelled.
+        The rows: a file, a folder of text files, or ``"-"`` for standard input. An empty label means unlabelled.
     labels : path, optional
         The labels of a SvmLin examples file.
     text : str, int or list of them, optional
         The text column: a name, or a position counted from 1. Several are joined. Found from the table by default.
     numeric : str, int or list of them, optional
-        Numeric columns to learn from. The default in a table without text.
+        Columns of numbers or of vectors, alone or beside ``text``. The default in a table without text.
     label : str or int, optional
         The label column. Found from the table by default.
     unlabeled : str, number or None, default="auto"
@@ -97,6 +101,8 @@ def fit(
         Whether the table has a row of names. Found from the table by default.
     decimal : {".", ","}, optional
         The decimal mark, where the numbers do not show it.
+    separator : str, optional
+        What separates the cells, or ``"none"`` to read whole lines. Found from the file by default.
     seed : int, default=0
         One seed gives one result, for any number of jobs.
     jobs : int, optional
@@ -124,8 +130,7 @@ def fit(
     >>> result.model.predict(["My parcel is late"]).tolist()
     ['delivery']
     """
-    refuse_overwriting(out, file, labels)
-    refuse_overwriting(report, file, labels, out)
+    _check_outputs(out, report, file, labels)
     seed, executor = valid_seed(seed), make_executor(jobs, scheduler, client)
     reading = Reading(
         text=text,
@@ -137,6 +142,7 @@ def fit(
         sheet=sheet,
         header=header,
         decimal=decimal,
+        separator=separator,
     )
     with closing(executor):
         program = executor.ask(engine_name)
@@ -175,6 +181,17 @@ def fit(
     if report is not None:
         write_fit_report(report, summary)
     return FitResult(model, summary)
+
+
+def _check_outputs(out: PathLike | None, report: PathLike | None, *inputs: object) -> None:
+    for output in (out, report):
+        check_output(output, *inputs, table=False)
+    if is_standard_output(out) and sys.stdout.isatty():
+        raise InputError(f"{out}: a model is not text, and would garble the terminal; name a file, or redirect it")
+    if out is not None and report is not None:
+        places = {"-" if is_standard_output(each) else os.path.realpath(each) for each in (out, report)}
+        if len(places) == 1 and places != {os.devnull}:
+            raise InputError(f"{report}: this command already uses that file; choose another name for the report")
 
 
 def strongest_features(model: Model) -> dict[str, list[str]]:

@@ -1,5 +1,6 @@
 """``predict``: one row of output for each row of input."""
 
+import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any
@@ -10,15 +11,15 @@ import pandas as pd
 from ..core.checks import name_key
 from ..core.display import Section, Summarised
 from ..core.errors import InputError
-from ..core.files import PathLike
+from ..core.files import PathLike, is_standard_output
+from ..core.matrices import Array
 from ..core.notices import notice, option, progress
 from ..io.reading import ColumnChoice, Reading, Source
-from ..io.writers import refuse_overwriting, table_writer
+from ..io.writers import check_output, table_writer
 from ..model.model import Model, features_for
 from .applying import as_model, stream_for, verdicts
 
 COLUMNS = ("label", "score", "probability")
-_DECIMALS = 6  # single precision holds no more
 
 
 class Predictions(Summarised, dict[str, Any]):
@@ -43,7 +44,8 @@ class Predictions(Summarised, dict[str, Any]):
 
     def _sections(self) -> list[Section | str]:
         counts = [(name, f"{count:,}") for name, count in self["classes"].items()]
-        place = "are in .table" if self["out"] is None else f"went to {self['out']}"
+        out = "standard output" if is_standard_output(self["out"]) else self["out"]
+        place = "are in .table" if out is None else f"went to {out}"
         return [Section([("Class", "Rows"), *counts]), f"{self['rows']:,} rows {place}"]
 
 
@@ -60,6 +62,7 @@ def predict(
     sheet: str | None = None,
     header: bool | None = None,
     decimal: str | None = None,
+    separator: str | None = None,
     quiet: bool = False,
 ) -> Predictions:
     """Give a label, a score and a probability for each row of a table or a sparse file.
@@ -69,16 +72,17 @@ def predict(
     model : Model or path
         From :func:`fit` or :func:`grid_search`.
     file : path or DataFrame
-        The rows. The model's columns are found by name.
+        The rows: a file, a folder of text files, or ``"-"`` for standard input. The model's columns are found by name.
     out : path, optional
         Where the predictions go, block by block, so that memory stays flat. Without it they are returned.
+        The suffix gives the form: CSV, TSV, JSON Lines, JSON, Parquet or xlsx. ``"-"`` is CSV on standard output.
     keep : bool, default=False
-        Add each row's number and the input's own columns.
+        Add each row's number and the input's own columns. A folder's rows have their file's path in any case.
     labels : path, optional
         The labels of a SvmLin examples file.
     text, numeric : str, int or list of them, optional
         The columns to read, where they have other names than in training.
-    encoding, sheet, header, decimal : optional
+    encoding, sheet, header, decimal, separator : optional
         How the file is read, as for :func:`fit`.
     quiet : bool, default=False
         Show no progress.
@@ -95,15 +99,24 @@ def predict(
     >>> th.predict("tickets.tsvm", new, quiet=True).table["label"].tolist()
     ['delivery', 'billing']
     """
-    refuse_overwriting(out, model, file, labels)
+    check_output(out, model, file, labels)
     model = as_model(model)
     reading = Reading(
-        text=text, numeric=numeric, labels=labels, encoding=encoding, sheet=sheet, header=header, decimal=decimal
+        text=text,
+        numeric=numeric,
+        labels=labels,
+        encoding=encoding,
+        sheet=sheet,
+        header=header,
+        decimal=decimal,
+        separator=separator,
     )
     stream = stream_for(model, file, reading)
     if keep and not stream.names:
         raise InputError(f"{stream.name}: {option('keep')} copies a table's columns, and this file holds sparse rows")
-    names = [*COLUMNS, *(["row", *_kept_names(stream.names)] if keep else ())]
+    identity = [stream.identity] if stream.identity else []
+    names = [*COLUMNS, *(["row", *_kept_names(stream.names)] if keep else identity)]
+    quiet = quiet or (is_standard_output(out) and sys.stdout.isatty())  # the bar would be drawn over the rows
     counts, blank, parts = np.zeros(len(model.classes), int), 0, list[pd.DataFrame]()
     with (
         nullcontext(parts.append) if out is None else table_writer(out) as write,
@@ -113,9 +126,11 @@ def predict(
             features = features_for(model, block.inputs)
             own = verdicts(model, features)
             rows = pd.DataFrame({"label": model.classes.take(own.winners)})
-            rows = rows.assign(score=own.scores.round(_DECIMALS), probability=own.probabilities.round(_DECIMALS))
+            rows = rows.assign(score=_significant(own.scores), probability=_significant(own.probabilities))
             if keep and block.cells is not None:
                 rows = pd.concat([rows.assign(row=block.row_numbers), block.cells.reset_index(drop=True)], axis=1)
+            elif identity and block.cells is not None:
+                rows = pd.concat([rows, block.cells[identity].reset_index(drop=True)], axis=1)
             write(rows.set_axis(names, axis=1))
             counts += np.bincount(own.winners, minlength=len(counts))
             blank += int(np.sum(features.lengths() == 0))
@@ -130,6 +145,11 @@ def predict(
         table = pd.concat(parts, ignore_index=True)
         result.table = table.set_axis(file.index) if isinstance(file, pd.DataFrame) else table
     return result
+
+
+def _significant(values: Array) -> Array:
+    """Six significant digits, since single precision holds no more."""
+    return np.array([float(f"{value:.6g}") for value in values.tolist()])
 
 
 def _kept_names(names: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ from ..core.files import PathLike
 from ..core.matrices import Array
 from ..core.notices import notice, option, progress
 from ..io.reading import ColumnChoice, ColumnName, Reading, Source
-from ..io.writers import refuse_overwriting, write_csv
+from ..io.writers import check_output, write_table
 from ..model.model import Model, features_for
 from .applying import as_model, stream_for, verdicts
 
@@ -51,6 +51,7 @@ def suggest(
     sheet: str | None = None,
     header: bool | None = None,
     decimal: str | None = None,
+    separator: str | None = None,
     quiet: bool = False,
     out: PathLike | None = None,
 ) -> pd.DataFrame:
@@ -64,17 +65,18 @@ def suggest(
         The rows to choose from. Those with a label are passed over.
     n : int, default=20
         How many rows, up to 1,000.
-    labels, text, numeric, label, encoding, sheet, header, decimal : optional
+    labels, text, numeric, label, encoding, sheet, header, decimal, separator : optional
         How the file is read, as for :func:`fit`.
     quiet : bool, default=False
         Show no progress.
     out : path, optional
-        Also write the rows here.
+        Also write the rows here, in the form of the suffix, as :func:`predict` does.
 
     Returns
     -------
     pandas.DataFrame
         ``row`` is the number that a spreadsheet shows, and ``index`` the position among the data rows, from 0.
+        A folder's rows also have their file's path.
 
     Examples
     --------
@@ -83,7 +85,7 @@ def suggest(
     5
     """
     whole_number("n", n, 1, MAX_SUGGESTIONS)
-    refuse_overwriting(out, model, file, labels)
+    check_output(out, model, file, labels)
     model = as_model(model)
     reading = Reading(
         text=text,
@@ -94,22 +96,25 @@ def suggest(
         sheet=sheet,
         header=header,
         decimal=decimal,
+        separator=separator,
     )
     stream = stream_for(model, file, reading)
     if not stream.has_labels:
         notice(
             f"{stream.name}: found no label column, so every row counts as unlabelled; name one with {option('label')}"
         )
-    pool, held = pd.DataFrame({"row": [], "index": [], "text": []}), list[Features]()
+    identity = [stream.identity] if stream.identity else []
+    pool, held = pd.DataFrame({name: [] for name in ("row", "index", "text", *identity)}), list[Features]()
     done = usable = 0
     with progress("rows", None, quiet=quiet) as advance:
         for block in stream.blocks:
             own, all_texts = features_for(model, block.inputs), block.inputs.texts
             wanted = np.flatnonzero((block.labels == "") & (own.lengths() > 0))
             texts = [all_texts[k][:_LONGEST_TEXT] if all_texts else "" for k in wanted.tolist()]
-            pool = pd.concat(
-                [pool, pd.DataFrame({"row": block.row_numbers[wanted], "index": done + wanted, "text": texts})]
-            )
+            rows = pd.DataFrame({"row": block.row_numbers[wanted], "index": done + wanted, "text": texts})
+            if stream.identity and block.cells is not None:
+                rows[stream.identity] = block.cells[stream.identity].to_numpy()[wanted]
+            pool = pd.concat([pool, rows])
             features = Features.stacked([*held, own[wanted]])
             kept = np.argsort(-doubts(model, features), kind="stable")[:_LARGEST_POOL]
             pool, held, done, usable = pool.iloc[kept], [features[kept]], done + len(own), usable + len(wanted)
@@ -123,7 +128,7 @@ def suggest(
     table = table.assign(
         predicted=model.classes.take(verdict.winners), score=verdict.scores, probability=verdict.probabilities
     )
-    table = table[["row", "index", "predicted", "score", "probability", *(["text"] if stream.names else [])]]
+    table = table[["row", "index", "predicted", "score", "probability", *identity, *(["text"] if stream.names else [])]]
     if out is not None:
-        write_csv(out, table)
+        write_table(out, table)
     return table

@@ -7,17 +7,29 @@ from typer import Argument, Option
 from . import options as flag
 from .output import show
 
-File = Annotated[str, Argument(metavar="FILE", help="CSV, TSV, JSON Lines, xlsx, SVMlight format or SvmLin examples.")]
+_SOURCES = (
+    "CSV, TSV, JSON, JSON Lines, Parquet, xlsx, xls, ods, text lines, SVMlight format or SvmLin examples, "
+    "also compressed or in a zip; a folder of text files; or - for standard input."
+)
+_FORMS = "The ending gives the form: .csv, .tsv, .jsonl, .json, .parquet or .xlsx, also with .gz; - is standard output."
+
+File = Annotated[str, Argument(metavar="FILE", help=_SOURCES)]
 ModelFile = Annotated[str, Argument(metavar="MODEL", help="From harness fit or harness grid.")]
 Text = Annotated[
     list[str] | None, Option(metavar="COL", help="The text column: a name, or a position from 1. Repeatable.")
 ]
-Numeric = Annotated[list[str] | None, Option(metavar="COL,COL", help="Numeric columns, in place of text.")]
+Numeric = Annotated[
+    list[str] | None, Option(metavar="COL,COL", help="Columns of numbers or vectors; may go with --text.")
+]
 Label = Annotated[str | None, Option(metavar="COL", help="The label column; an empty cell is unlabelled.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="Such as cp1250.  [default: found from the file]")]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
 Header = Annotated[bool | None, Option("--header/--no-header", help="Whether the table has a row of names.")]
 Decimal = Annotated[str | None, Option(metavar=".|,", help="The decimal mark, where numbers do not show it.")]
+Separator = Annotated[
+    str | None,
+    Option(metavar="X|none", help="What separates the cells; none reads whole lines.  [default: found from the file]"),
+]
 Unused = Annotated[int | None, Option(hidden=True)]  # scripts may pass --seed and --jobs to every command
 
 
@@ -42,6 +54,7 @@ def fit(
     sheet: Sheet = None,
     header: Header = None,
     decimal: Decimal = None,
+    separator: Separator = None,
     seed: flag.Seed = 0,
     jobs: flag.Jobs = None,
     scheduler: flag.Scheduler = None,
@@ -64,6 +77,7 @@ def fit(
         sheet=sheet,
         header=header,
         decimal=decimal,
+        separator=separator,
         seed=seed,
         jobs=jobs,
         scheduler=scheduler,
@@ -73,13 +87,13 @@ def fit(
     )
     for note in result.summary["notes"]:
         warn(note)
-    show(json, result.summary, repr(result))
+    show(json, result.summary, repr(result), outputs=[out, report])
 
 
 def predict(
     model: ModelFile,
     file: File,
-    out: Annotated[str, Option(metavar="CSV", help="Where the predictions go.")],
+    out: Annotated[str, Option(metavar="FILE", help=f"Where the predictions go. {_FORMS}")],
     keep: Annotated[bool, Option("--keep", help="Copy the input's own columns too.")] = False,
     text: Text = None,
     numeric: Numeric = None,
@@ -88,6 +102,7 @@ def predict(
     sheet: Sheet = None,
     header: Header = None,
     decimal: Decimal = None,
+    separator: Separator = None,
     seed: Unused = None,
     jobs: Unused = None,
     quiet: flag.Quiet = False,
@@ -96,18 +111,24 @@ def predict(
     """Write a label, a score and a probability for each row of a file."""
     from ..api import predicting
 
-    reading: dict[str, Any] = {"encoding": encoding, "sheet": sheet, "header": header, "decimal": decimal}
+    reading: dict[str, Any] = {
+        "encoding": encoding,
+        "sheet": sheet,
+        "header": header,
+        "decimal": decimal,
+        "separator": separator,
+    }
     summary = predicting.predict(
         model, file, out=out, keep=keep, labels=labels, text=text, numeric=numeric, quiet=quiet, **reading
     )
-    show(json, summary, repr(summary))
+    show(json, summary, repr(summary), outputs=[out])
 
 
 def suggest(
     model: ModelFile,
     file: File,
     n: Annotated[int, Option("-n", "--n", help="How many rows.")] = 20,
-    out: Annotated[str | None, Option(metavar="CSV", help="Also write them to a file.")] = None,
+    out: Annotated[str | None, Option(metavar="FILE", help=f"Also write them here. {_FORMS}")] = None,
     text: Text = None,
     numeric: Numeric = None,
     label: Label = None,
@@ -116,6 +137,7 @@ def suggest(
     sheet: Sheet = None,
     header: Header = None,
     decimal: Decimal = None,
+    separator: Separator = None,
     seed: Unused = None,
     jobs: Unused = None,
     quiet: flag.Quiet = False,
@@ -125,11 +147,18 @@ def suggest(
     from ..api import suggesting
     from ..report.wording import aligned, table_rows
 
-    reading: dict[str, Any] = {"encoding": encoding, "sheet": sheet, "header": header, "decimal": decimal}
+    reading: dict[str, Any] = {
+        "encoding": encoding,
+        "sheet": sheet,
+        "header": header,
+        "decimal": decimal,
+        "separator": separator,
+    }
     table = suggesting.suggest(
         model, file, n=n, out=out, labels=labels, text=text, numeric=numeric, label=label, quiet=quiet, **reading
     )
     shown = table.drop(columns=["index", "probability"]).round({"score": 2})
     if "text" in shown:
         shown["text"] = [" ".join(each.split())[:80] for each in shown["text"]]
-    show(json, {"data": file, "suggestions": table.to_dict("records")}, aligned(table_rows(shown), left=4))
+    listing = aligned(table_rows(shown), left=shown.shape[1])
+    show(json, {"data": file, "suggestions": table.to_dict("records")}, listing, outputs=[out])

@@ -3,10 +3,11 @@
 import logging
 import sys
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 
-from ..core.notices import speak_in_flags
+from ..core.display import printable, printable_lines
+from ..core.notices import forgiving, speak_in_flags
 
 
 class _ToStderr(logging.Handler):
@@ -15,10 +16,14 @@ class _ToStderr(logging.Handler):
         print(f"note: {record.getMessage()}", file=sys.stderr)
 
 
+def outlive_closed_pipes() -> None:
+    sys.stdout, sys.stderr = forgiving(sys.stdout, BrokenPipeError), forgiving(sys.stderr, OSError)
+
+
 def route_messages() -> None:
     speak_in_flags()
     logging.getLogger("tsvm_harness").addHandler(_ToStderr())
-    warnings.showwarning = lambda message, *_, **__: print(f"warning: {message}", file=sys.stderr)
+    warnings.showwarning = lambda message, *_, **__: print(f"warning: {printable(str(message))}", file=sys.stderr)
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
 
@@ -34,7 +39,9 @@ def quieten_dask(scheduler: str | None) -> str | None:
     return scheduler
 
 
-def show(as_json: bool, result: Mapping[str, object], *paragraphs: str) -> None:
-    from ..core.files import to_json
+def show(as_json: bool, result: Mapping[str, object], *paragraphs: str, outputs: Sequence[str | None] = ()) -> None:
+    """Prints to stdout, unless one of the command's ``outputs`` went there."""
+    from ..core.files import is_standard_output, to_json
 
-    print(to_json(result) if as_json else "\n\n".join(filter(None, paragraphs)))
+    text = to_json(result) if as_json else printable_lines("\n\n".join(filter(None, paragraphs)))
+    print(text, file=sys.stderr if any(map(is_standard_output, outputs)) else sys.stdout, flush=True)
