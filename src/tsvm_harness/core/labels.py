@@ -1,5 +1,6 @@
 """Labels as class numbers, and which labels mean "unlabelled"."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,17 +13,33 @@ from .matrices import Array
 
 MAX_CLASSES = 1000
 
+_WHOLE = re.compile(r"\s*([+-]?(?:0|[1-9][0-9]{0,14}))(?:\.0*)?\s*")
+
 
 def find_unlabelled(y: Array, unlabeled: Any = "auto") -> tuple[Array, Any]:
-    """Which rows of an array of labels are unlabelled, and the marker value, if there is one."""
+    """Which rows of an array of labels are unlabelled, and the marker value, if there is one.
+
+    As in a file, "-1" is -1, and ``unlabeled="none"`` means that there is no marker.
+    """
     missing = np.array(pd.isna(y))
-    if y.dtype.kind in "OU":
-        missing[~missing] = [isinstance(label, str) and not label.strip() for label in y[~missing]]
-    if isinstance(unlabeled, str) and unlabeled == "auto":
-        unlabeled = None if missing.any() else _automatic_marker(y)
+    if y.dtype.kind in "OUT":
+        blanks = ("",) if y.dtype == object else ("", "nan")  # an array of strings has no other way to hold NaN
+        missing[~missing] = [isinstance(label, str) and label.strip() in blanks for label in y[~missing]]
+        y = np.fromiter(map(_as_marker, y.tolist()), object, len(y))
+    if isinstance(unlabeled, str) and unlabeled in ("auto", "none"):
+        unlabeled = None if unlabeled == "none" or missing.any() else _automatic_marker(y)
     if unlabeled is not None:
-        missing[~missing] = y[~missing].astype(object) == unlabeled
+        missing[~missing] = y[~missing].astype(object) == _as_marker(unlabeled)
     return missing, unlabeled
+
+
+def _as_marker(label: Any) -> Any:
+    """The form in which a label is compared with a marker. The marker "None" stands for the class "none" too."""
+    if isinstance(label, list | set | dict | np.ndarray):
+        raise InputError(f"y holds {str(label)[:40]}, and a row takes one label: a string or a number")
+    if not isinstance(label, str):
+        return label
+    return int(whole[1]) if (whole := _WHOLE.fullmatch(label)) else "None" if label == "none" else label
 
 
 def _automatic_marker(y: Array) -> int | None:
@@ -45,8 +62,8 @@ class Labels:
     codes: Array
 
     @classmethod
-    def of(cls, y: Array, missing: Array, place: str = "y") -> "Labels":
-        """The classes are sorted. ``place`` names the labels in an error."""
+    def of(cls, y: Array, missing: Array, place: str = "y", *, partial: bool = False) -> "Labels":
+        """The classes are sorted. ``place`` names the labels in an error. ``partial`` allows fewer than two classes."""
         known = y[~missing]
         if known.dtype == object and not any(isinstance(label, str) for label in known):
             known = np.array(known.tolist())
@@ -54,9 +71,9 @@ class Labels:
             classes, positions = np.unique(known, return_inverse=True)
         except TypeError:
             raise InputError(f"{place}: the labels mix text and numbers") from None
-        if len(classes) == 0:
+        if len(classes) == 0 and not partial:
             raise InputError(f"{place}: no row has a label, and two classes are needed")
-        if len(classes) == 1:
+        if len(classes) == 1 and not partial:
             raise InputError(f"{place}: the labels hold one class only ({classes[0]}), and two are needed")
         if len(classes) > MAX_CLASSES:
             raise InputError(

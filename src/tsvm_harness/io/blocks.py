@@ -8,21 +8,22 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError
-from ..core.files import PathLike
 from ..core.matrices import Array, with_width
 from ..core.notices import notice
 from ..core.schema import Inputs, Schema
 from .reading import Reading, Source
 from .source import is_sparse_text, open_source, read_table
-from .sparse_text import layout_of, mark_file_labels, pair_blocks, read_blocks, rebased
+from .sparse_text import given_markers, layout_of, pair_blocks, read_blocks, rebased
 from .streams import File
 from .tables.columns import Chooser, joined_texts, wanted_names
-from .tables.labels import label_key
-from .tables.numbers import NumberReader
-from .tables.table import FRAME_NAME, texts_of
+from .tables.label_cells import label_texts
+from .tables.labels import label_key, marker_key
+from .tables.table import FRAME_NAME, cell_text
+from .tables.vectors import MatrixReader
 
 # Large enough that the cost of a block is spread thin, and small enough that its features take a few megabytes.
 _BLOCK_ROWS, _SPARSE_BLOCK_BYTES = 4096, 1 << 22
+_SPARSE_MARKERS = (0.0, -1.0, -3.0)  # SVMlight's, scikit-learn's and UniverSVM's
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,10 @@ class Expected:
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """``labels`` holds each row's label as text, and "" for an unlabelled row. ``cells`` has a table's own columns."""
+    """``labels`` holds each row's label as text, be it a class of the model or not, and "" for an unlabelled row.
+
+    ``cells`` has a table's own columns.
+    """
 
     row_numbers: Array  # as a spreadsheet shows them; in a sparse file, from 1
     inputs: Inputs
@@ -63,7 +67,8 @@ def frame_inputs(frame: pd.DataFrame, schema: Schema) -> Inputs:
     """All rows of a DataFrame, with its columns matched as a file's are."""
     if blocks := list(_table_stream(frame, Reading(), schema, None).blocks):
         return blocks[0].inputs
-    return Inputs([]) if schema.text else Inputs(numbers=np.empty((0, len(schema.numbers))))
+    width = sum(column.length or 1 for column in schema.numbers)
+    return Inputs([] if schema.text else None, np.empty((0, width)) if width else None)
 
 
 def open_stream(source: Source, reading: Reading, expected: Expected) -> Stream:
@@ -73,7 +78,7 @@ def open_stream(source: Source, reading: Reading, expected: Expected) -> Stream:
     if isinstance(opened, File) and (is_pair or is_sparse_text(opened)):
         if expected.schema and expected.schema.text:
             raise InputError(f"{opened}: holds SVMlight-format rows, and this model was trained on text")
-        return Stream(opened.name, _sparse_blocks(expected, opened, reading.labels))
+        return Stream(opened.name, _sparse_blocks(expected, opened, reading))
     if expected.schema is None:
         name = opened.name if isinstance(opened, File) else FRAME_NAME
         raise InputError(f"{name}: this model takes SVMlight-format or SvmLin rows, and this is not in that form")
@@ -81,45 +86,66 @@ def open_stream(source: Source, reading: Reading, expected: Expected) -> Stream:
 
 
 def _table_stream(source: File | pd.DataFrame, reading: Reading, schema: Schema, block_rows: int | None) -> Stream:
-    columns, own = reading.numeric if reading.text is None else reading.text, schema.text or schema.numbers
-    known = [*(column.name for column in (*own, schema.label) if column), *wanted_names(columns, reading.label)]
+    own = (*schema.text, *schema.numbers, schema.label)
+    known = [*(column.name for column in own if column), *wanted_names(reading.text, reading.numeric, reading.label)]
     table = read_table(source, reading, [name for name in known if name])
     later = table.blocks(block_rows)
     chooser = Chooser(table, next(later))
     if table.typed and chooser.rows.shape == (0, 0):
         return Stream(table.name, iter(()))
-    positions = chooser.given(columns, "text" if schema.text else "numeric") or chooser.features_like(schema)
-    if schema.numbers and len(positions) != len(own):
-        raise InputError(f"the model takes {len(own)} numeric columns, and {len(positions)} were named")
-    if columns is None and [table.names[position] for position in positions] != [column.name for column in own]:
-        notice(f"{table.name}: took {chooser.listing(positions)}")
-    targets = chooser.given(reading.label, "label") or [k for k in chooser.label_like(schema) if k not in positions]
-    reader = NumberReader(table, positions, reading.decimal, schema.decimal)
+    texts, numbers = _feature_columns(chooser, reading, schema)
+    targets = chooser.given(reading.label, "label") or [
+        k for k in chooser.label_like(schema) if k not in texts + numbers
+    ]
+    lengths = {k: column.length for k, column in zip(numbers, schema.numbers, strict=True) if column.length}
+    reader = MatrixReader(table, numbers, lengths, reading.decimal, schema.decimal)
+    marker = schema.marker if reading.unlabeled == "auto" else marker_key(reading.unlabeled)
 
     def blocks() -> Iterator[Block]:
         for rows in filter(len, chain([chooser.rows], later)):
-            inputs = Inputs(joined_texts(rows, positions)) if schema.text else Inputs(numbers=reader.read(rows))
-            cells = texts_of(rows.iloc[:, targets[0]]) if targets else [""] * len(rows)
-            blanks = {cell for cell in set(cells) if label_key(cell) in ("", schema.marker)}
+            inputs = Inputs(joined_texts(rows, texts) if texts else None, reader.read(rows) if numbers else None)
+            cells = label_texts(rows.iloc[:, targets[0]]) if targets else [""] * len(rows)
+            blanks = {cell for cell in set(cells) if label_key(cell) in ("", marker)}
             labels = np.array(["" if cell in blanks else cell for cell in cells], object)
             yield Block(rows.index.to_numpy(), inputs, labels, rows)
         reader.report_missing()
 
-    return Stream(table.name, blocks(), table.names, bool(targets))
+    return Stream(table.name, blocks(), table.names, bool(targets), table.identity)
 
 
-def _sparse_blocks(expected: Expected, file: File, labels: PathLike | None) -> Iterator[Block]:
-    if labels is None:
+def _feature_columns(chooser: Chooser, reading: Reading, schema: Schema) -> tuple[list[int], list[int]]:
+    """The positions of the model's texts and of its numbers."""
+    text, numeric = reading.text, reading.numeric
+    if not (schema.text and schema.numbers):  # either argument names the columns of a model that has one kind
+        named = numeric if text is None or (schema.numbers and numeric is not None) else text
+        text, numeric = (named, None) if schema.text else (None, named)
+    texts = chooser.given(text, "text") or chooser.texts_like(schema)
+    numbers = chooser.given(numeric, "numeric") or chooser.numbers_like(schema, texts)
+    if len(numbers) != len(schema.numbers):
+        raise InputError(f"the model takes {len(schema.numbers)} numeric columns, and {len(numbers)} were named")
+    for given, positions, own in ((text, texts, schema.text), (numeric, numbers, schema.numbers)):
+        if given is None and [chooser.table.names[k] for k in positions] != [column.name for column in own]:
+            notice(f"{chooser.table.name}: took {chooser.listing(positions)}")
+    return texts, numbers
+
+
+def _sparse_blocks(expected: Expected, file: File, reading: Reading) -> Iterator[Block]:
+    if reading.labels is None:
         parts = read_blocks(file, layout_of(file), _SPARSE_BLOCK_BYTES)
     else:
-        parts = pair_blocks(file, labels, _SPARSE_BLOCK_BYTES)
+        parts = pair_blocks(file, reading.labels, _SPARSE_BLOCK_BYTES)
+    if reading.unlabeled == "auto":
+        classes = set(map(label_key, map(cell_text, expected.classes.tolist())))
+        markers = [each for each in _SPARSE_MARKERS if cell_text(each) not in classes]
+        markers += [] if reading.labels is None else [0.0]
+    else:
+        markers = given_markers(reading.unlabeled)
     done = ignored = 0
     for rows, own in (part for part in parts if part[0].shape[0]):
         X, below = rebased(rows, expected.index_base)
         X, beyond = with_width(X, expected.width)
-        own = own if labels is None else mark_file_labels(own, "auto", svmlin=True)
         known = np.full(X.shape[0], "", object)
-        known[: len(own)] = [f"{label:g}" if label in expected.classes else "" for label in own.tolist()]
+        known[: len(own)] = ["" if label in markers else cell_text(label) for label in own.tolist()]
         yield Block(np.arange(done, done + X.shape[0]) + 1, Inputs(numbers=X), known)
         done, ignored = done + X.shape[0], ignored + below + beyond
     if ignored:

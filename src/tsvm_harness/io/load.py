@@ -32,8 +32,8 @@ def load_data(data: Data = None, *, labels: PathLike | None = None, unlabeled: M
         cannot be had.
     labels : path, optional
         The labels of a SvmLin examples file.
-    unlabeled : number, "auto" or None, default="auto"
-        The label that marks unlabelled rows.
+    unlabeled : number, str or None, default="auto"
+        The label that marks unlabelled rows. With None or ``"none"``, no label does.
 
     Returns
     -------
@@ -73,10 +73,11 @@ def read_file(path: PathLike, labels: PathLike | None, unlabeled: Marker, like: 
     try:
         X, y = read_rows(path, "labelled") if labels is None else read_pair(path, labels)
     except InputError as error:
-        if labels is None and "numeric label" in str(error) and layout_of(path) == "examples":
-            raise InputError(
-                f"{error}; a SvmLin examples file needs its labels file too ({option('labels')})"
-            ) from None
+        if labels is None and str(error).endswith("the row has no label") and not has_table_name(path):
+            advice = f"give each unlabelled row a number that is no class, and name it with {option('unlabeled')}"
+            if layout_of(path) == "examples":
+                advice = f"a SvmLin examples file needs its labels file too ({option('labels')})"
+            raise InputError(f"{error}; {advice}") from None
         if has_table_name(path):
             raise InputError(f"{error}; this takes SVMlight-format rows, and a table goes to `harness fit`") from None
         raise
@@ -90,7 +91,7 @@ def read_file(path: PathLike, labels: PathLike | None, unlabeled: Marker, like: 
     return Dataset(
         name.stem if name.suffix in (".svm", ".dat", ".txt") else name.name,
         X,
-        mark_file_labels(y, unlabeled, svmlin=labels is not None),
+        mark_file_labels(y, unlabeled, str(labels or path), svmlin=labels is not None),
         index_base,
         {
             "data": str(Path(path).absolute()),
@@ -104,5 +105,5 @@ def _from_arrays(X: Any, y: Any, *, unlabeled: Marker) -> Dataset:
     matrix, labels = as_matrix(X), np.asarray(y, dtype=object)
     if labels.shape != matrix.shape[:1]:
         raise InputError(f"X has {matrix.shape[0]} rows, but y has the shape {labels.shape}")
-    missing, _ = find_unlabelled(labels, unlabeled)
+    missing, _ = find_unlabelled(y if isinstance(y, np.ndarray) else labels, unlabeled)
     return Dataset("arrays", matrix, np.where(missing, None, labels))  # type: ignore[call-overload]

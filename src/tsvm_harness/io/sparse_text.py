@@ -9,7 +9,7 @@ import scipy.sparse as sp
 from ..core.errors import InputError
 from ..core.files import PathLike, atomic_write
 from ..core.matrices import Array, Sparse, csr, with_width
-from ..core.notices import option
+from ..core.notices import notice, option
 from ..runtime.engine import parse_text
 from .streams import line_blocks
 
@@ -98,16 +98,36 @@ def _label_text(label: int) -> str:
     return f"{label:+d}" if label else "0"
 
 
-def mark_file_labels(labels: Array, unlabeled: str | float | None, *, svmlin: bool) -> Array:
+def mark_file_labels(labels: Array, unlabeled: str | float | None, place: str, *, svmlin: bool) -> Array:
     """The labels of an SVMlight-format or SvmLin file, with NaN for the unlabelled rows."""
-    if unlabeled == "auto":
-        both_signs = {-1, 1} <= set(np.unique(labels))
-        markers = [0.0, -3.0] if both_signs else [0.0] if svmlin else []
-    elif unlabeled in (None, "none"):
-        markers = []
-    else:
-        try:
-            markers = [float(unlabeled or 0)]
-        except ValueError:
-            raise InputError(f"{option('unlabeled')} takes a number, auto or none, not {unlabeled!r}") from None
+    markers = _automatic_markers(labels, place, svmlin) if unlabeled == "auto" else given_markers(unlabeled)
     return np.where(np.isin(labels, markers), np.nan, labels)
+
+
+def given_markers(unlabeled: str | float | None) -> list[float]:
+    """The marker that the caller gave, if any, as a number."""
+    if unlabeled in (None, "none"):
+        return []
+    try:
+        return [float(unlabeled or 0)]
+    except ValueError:
+        raise InputError(f"{option('unlabeled')} takes a number, auto or none, not {unlabeled!r}") from None
+
+
+def _automatic_markers(labels: Array, place: str, svmlin: bool) -> list[float]:
+    """Two conventions meet here: SVMlight's 0 or UniverSVM's -3 beside -1 and +1, and scikit-learn's -1."""
+    values = set(np.unique(labels).tolist())
+    own = [0.0, -3.0] if {-1, 1} <= values else [0.0] if svmlin else []
+    if svmlin or -1 not in values or len(values) < 3:
+        return own
+    if values.intersection(own):
+        mostly_minus_one, two_classes = np.mean(labels == -1) > 0.5, len(values.difference(own)) == 2
+        if -3 in values or np.mean(labels == 0) > 0.5 or (two_classes and not mostly_minus_one):
+            return own
+        if two_classes or not mostly_minus_one:
+            raise InputError(
+                f"{place}: either -1, in {np.sum(labels == -1):,} rows, or 0, in {np.sum(labels == 0):,}, may mean "
+                f"unlabelled; pass {option('unlabeled', -1)}, {option('unlabeled', 0)} or {option('unlabeled', None)}"
+            )
+    notice(f"{place}: took -1 for unlabelled; if it is a class, pass {option('unlabeled', None)}")
+    return [-1.0]

@@ -17,14 +17,17 @@ from .reading import Reading, Source
 from .source import is_sparse_text, open_source, read_table
 from .streams import File
 from .tables.columns import Chooser, joined_texts, wanted_names
-from .tables.labels import read_labels
-from .tables.numbers import NumberReader
+from .tables.labels import read_labels, refuse_single_rows
 from .tables.table import FRAME_NAME, Table, texts_of
+from .tables.vectors import MatrixReader
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """``roles`` says in words which columns were taken for what. Sparse files have no schema."""
+    """``roles`` says in words which columns were taken for what. Sparse files have no schema.
+
+    ``identities`` says which document each row is, such as a file's path, where the table has such a column.
+    """
 
     name: str
     inputs: Inputs
@@ -33,88 +36,118 @@ class Training:
     roles: dict[str, str]
     schema: Schema | None = None
     index_base: int = 1
+    identities: Array | None = None
 
 
-def read_training(source: Source, reading: Reading) -> Training:
-    """All rows of a source, with their labels."""
+def read_training(source: Source, reading: Reading, *, partial_labels: bool = False) -> Training:
+    """All rows of a source, with their labels. ``partial_labels`` allows fewer than two classes, or no labels."""
     opened, wanted = open_source(source), wanted_names(reading.text, reading.numeric, reading.label)
     if isinstance(opened, File) and (reading.labels is not None or is_sparse_text(opened)):
         if wanted:
             arguments = f"{option('text')}, {option('numeric')} and {option('label')}"
             raise InputError(f"{opened}: {arguments} name a table's columns, and this is read as sparse rows")
-        return _sparse_training(opened, reading)
+        return _sparse_training(opened, reading, partial_labels)
     if reading.labels is not None:
         raise InputError(
             f"{FRAME_NAME}: {option('labels')} goes with a SvmLin examples file; name a column with {option('label')}"
         )
-    if reading.text is not None and reading.numeric is not None:
-        raise InputError(f"a model learns from {option('text')} or from {option('numeric')}, and both were given")
-    return _table_training(read_table(opened, reading, wanted), reading)
+    return _table_training(read_table(opened, reading, wanted), reading, partial_labels)
 
 
-def _sparse_training(file: File, reading: Reading) -> Training:
+def _sparse_training(file: File, reading: Reading, partial_labels: bool) -> Training:
     data = read_file(file, reading.labels, reading.unlabeled)
+    missing = np.isnan(data.y)
+    if partial_labels and len(np.unique(data.y[~missing])) < 2:
+        y = np.array([int(label) if label.is_integer() else label for label in data.y.tolist()], object)
+        labels = Labels.of(y, missing, partial=True)
+    else:
+        labels = data.labels
+    refuse_single_rows(labels, str(reading.labels or file), "write each row's class as its label")
     roles = {
         "Features": f"{data.X.shape[1]:,}, from {'a SvmLin pair' if reading.labels else 'an SVMlight-format file'}"
     }
     row_numbers = np.arange(len(data.y)) + 1
-    return Training(
-        Path(file).name, Inputs(numbers=data.X), data.labels, row_numbers, roles, index_base=data.index_base
-    )
+    return Training(Path(file).name, Inputs(numbers=data.X), labels, row_numbers, roles, index_base=data.index_base)
 
 
-def _table_training(table: Table, reading: Reading) -> Training:
+def _table_training(table: Table, reading: Reading, partial_labels: bool) -> Training:
     (rows,) = table.blocks(None)
     if not len(rows):
         raise InputError(f"{table.name}: the table has no rows of data")
     chooser = Chooser(table, rows)
-    texts, numbers = chooser.given(reading.text, "text"), chooser.given(reading.numeric, "numeric")
-    target, *more = chooser.given(reading.label, "label") or [chooser.label(texts + numbers)]
-    if more or target in texts + numbers:
-        raise InputError(f"{table.name}: {option('label')} needs one column of its own")
-    if not (texts or numbers):
-        texts = chooser.text([target])
-        numbers = [] if texts else chooser.numeric([target])
-    place = f"{table.name}, {chooser.title(target)}"
-    labels, marker = read_labels(rows.iloc[:, target], reading.unlabeled, place, typed=table.typed)
-
-    unused = sorted(set(range(len(table.names))) - {target, *texts, *numbers})
-    chosen = {"Text": texts, "Numbers": numbers, "Label": [target], "Not used": unused}
-    roles = {role: chooser.listing(positions) for role, positions in chosen.items() if positions}
-    if texts:
-        inputs, decimal = _texts(chooser, texts), None
+    texts, numbers, targets = _columns(chooser, reading, partial_labels)
+    if targets:
+        place, column = f"{table.name}, {chooser.title(targets[0])}", rows.iloc[:, targets[0]]
+        labels, marker = read_labels(column, reading.unlabeled, place, typed=table.typed, partial=partial_labels)
     else:
-        if reading.numeric is None and unused and (words := sorted(set(unused) - set(chooser.number_like()))):
-            notice(f"{table.name}: left out {chooser.listing(words)}, where the cells are not plain numbers")
-        inputs, decimal = _numbers(chooser, numbers, reading.decimal)
+        labels, marker = Labels(np.array([], object), np.full(len(rows), -1)), None
+
+    unused = chooser.free(targets + texts + numbers)
+    chosen = {"Text": texts, "Numbers": numbers, "Label": targets, "Not used": unused}
+    roles = {role: chooser.listing(positions) for role, positions in chosen.items() if positions}
+    if not texts and reading.numeric is None:
+        _report_left_out(chooser, unused)
+    lengths = chooser.vector_lengths(numbers)
+    reader = MatrixReader(table, numbers, lengths, reading.decimal)
+    inputs = Inputs(_texts(chooser, texts) if texts else None, _numbers(chooser, reader) if numbers else None)
+    if lengths:
+        roles["Numbers"] += f" ({inputs.numbers.shape[1]:,} numbers a row)"
     schema = Schema(
         text=chooser.columns(texts),
-        numbers=chooser.columns(numbers),
-        label=chooser.columns([target])[0],
+        numbers=chooser.columns(numbers, lengths),
+        label=chooser.columns(targets)[0] if targets else None,
         width=len(table.names),
         marker=marker,
-        decimal=decimal,
+        decimal=reader.decimal if numbers else None,
     )
-    return Training(Path(table.name).name, inputs, labels, rows.index.to_numpy(), roles, schema)
+    identities = np.array(texts_of(rows[table.identity]), object) if table.identity else None
+    return Training(Path(table.name).name, inputs, labels, rows.index.to_numpy(), roles, schema, identities=identities)
 
 
-def _texts(chooser: Chooser, positions: list[int]) -> Inputs:
+def _columns(chooser: Chooser, reading: Reading, partial_labels: bool) -> tuple[list[int], list[int], list[int]]:
+    """The positions of the texts, of the numbers and of the labels."""
+    name = chooser.table.name
+    texts, numbers = chooser.given(reading.text, "text"), chooser.given(reading.numeric, "numeric")
+    if both := sorted(set(texts) & set(numbers)):
+        raise InputError(f"{name}: {chooser.listing(both)} cannot be both {option('text')} and {option('numeric')}")
+    if barred := sorted(set(texts + numbers) - set(chooser.free([]))):
+        raise InputError(f"{name}: {chooser.listing(barred)} only tells the rows apart, and is never a feature")
+    if vectors := list(filter(chooser.is_vector, texts)):
+        raise InputError(f"{name}: {chooser.listing(vectors)} holds vectors; name it with {option('numeric')}")
+    targets = chooser.given(reading.label, "label") or chooser.label(texts + numbers, optional=partial_labels)
+    if len(targets) > 1 or set(targets) & set(texts + numbers):
+        raise InputError(f"{name}: {option('label')} needs one column of its own")
+    if not (texts or numbers):
+        texts = chooser.text(targets)
+        numbers = chooser.vectors_beside_text(targets + texts) if texts else chooser.numeric(targets)
+    return texts, numbers, targets
+
+
+def _report_left_out(chooser: Chooser, unused: list[int]) -> None:
+    name = chooser.table.name
+    if bookkeeping := list(filter(chooser.is_bookkeeping, unused)):
+        notice(
+            f"{name}: left out {chooser.listing(bookkeeping)}, as ids or dates; {option('numeric')} chooses the columns"
+        )
+    if words := sorted(set(unused) - set(bookkeeping)):
+        notice(f"{name}: left out {chooser.listing(words)}, where the cells are not plain numbers")
+
+
+def _texts(chooser: Chooser, positions: list[int]) -> list[str]:
     texts, place = joined_texts(chooser.rows, positions), f"{chooser.table.name}, {chooser.listing(positions)}"
     if (wordless := sum(not split_words(text) for text in texts)) == len(texts):
         raise InputError(f"{place}: no words to learn from")
     if wordless:
         notice(f"{place}: rows without a usable word: {wordless:,}")
-    return Inputs(texts)
+    return texts
 
 
-def _numbers(chooser: Chooser, positions: list[int], decimal: str | None) -> tuple[Inputs, str | None]:
-    """The numbers, and the decimal mark that they were read with."""
+def _numbers(chooser: Chooser, reader: MatrixReader) -> Array:
     table, last = chooser.table, chooser.rows.iloc[-1]
     if any(name_key(cell) in ("total", "totals", "sum", "grand total") for cell in texts_of(last)):
         notice(
             f"{table.name}: row {last.name} looks like a row of totals, but is taken as data; remove it if it is one"
         )
-    reader = NumberReader(table, positions, decimal)
     numbers = reader.read(chooser.rows)
     reader.report_missing()
-    return Inputs(numbers=numbers), reader.decimal
+    return numbers

@@ -1,11 +1,12 @@
 """Which columns hold the text, the numbers and the labels. Where that is not plain, the user is asked."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
-from typing import NoReturn
+from itertools import groupby, islice
+from typing import Any, NoReturn
 
+import numpy as np
 import pandas as pd
 
 from ...core.checks import as_list, name_key
@@ -14,13 +15,17 @@ from ...core.notices import option
 from ...core.schema import Column, Schema
 from ...features.words import split_words
 from ..reading import ColumnChoice
+from .bookkeeping import counts_up, holds_dates, holds_ids
 from .header import LABEL_NAMES, TEXT_NAMES
+from .label_cells import label_texts, unwrapped
 from .labels import label_key
 from .numbers import MISSING, looks_numeric
 from .table import Table, texts_of
+from .vectors import looks_like_vector, usual_length
 
-_ROW_NAMES = ("", "id", "index", "row", "no", "nr", "#", "unnamed: 0")
 _SAMPLE = 2000  # cells that judge a column: a share among them is right to within about two points
+_WIDE_SAMPLE = 100  # of each column where there are hundreds, and of vectors, which are costly to read
+_MANY_NUMBERS = 16  # columns in a run, from which they are a vector and not a few facts about the text
 _PROSE_WORDS = 4  # names, places and classes are mostly shorter
 _LONGEST_CLASS = 60  # characters; a longer value is a text
 _NAMED_COLUMNS = 8  # in a notice or a summary, which should fit on a line or two
@@ -38,12 +43,22 @@ def joined_texts(block: pd.DataFrame, positions: Sequence[int]) -> list[str]:
     return ["\n".join(cells) for cells in zip(*columns, strict=True)]
 
 
+def _first_filled(column: pd.Series) -> list[Any]:
+    def is_filled(cell: Any) -> bool:
+        if isinstance(cell, str):
+            return cell.strip() not in ("", "[]", "{}")
+        return looks_like_vector(cell) or pd.isna(unwrapped(cell)) is not True
+
+    return list(islice(filter(is_filled, np.asarray(column)), _WIDE_SAMPLE))
+
+
 @dataclass(frozen=True, eq=False)
 class Chooser:
     """Finds columns, as positions from 0. ``rows`` is the whole table, or its first block."""
 
     table: Table
     rows: pd.DataFrame
+    _samples: dict[int, list[str]] = field(default_factory=dict, init=False)
 
     def title(self, position: int) -> str:
         """What messages call the column."""
@@ -91,11 +106,27 @@ class Chooser:
             positions += found
         return positions
 
-    def label(self, taken: Sequence[int]) -> int:
-        """The label column: by its name, else the one with a few repeated values, best if it is partly filled."""
-        free = [position for position in range(len(self.table.names)) if position not in taken]
-        if len(plainly := [position for position in self.named("label") if position in free]) == 1:
-            return plainly[0]
+    def free(self, taken: Sequence[int]) -> list[int]:
+        """The columns that are not taken, and not the table's identity."""
+        gone = set(taken)
+        return [k for k, name in enumerate(self.table.names) if k not in gone and name != self.table.identity]
+
+    def _plainly(self, name: str, free: Sequence[int]) -> list[int]:
+        """The one column of this name or, failing any, the one nested field, such as data.text."""
+        nested = [k for key, positions in self._by_key.items() if key.endswith(f".{name}") for k in positions]
+        found = [position for position in self.named(name) or nested if position in free]
+        return found if len(found) == 1 else []
+
+    def label(self, taken: Sequence[int], *, optional: bool = False) -> list[int]:
+        """The label column: by its name, else the one with a few repeated values, best if it is partly filled.
+
+        If it is ``optional``, a table with no such column gives none.
+        """
+        free = self.free(taken)
+        if optional and not taken:
+            free = [] if len(free) == 1 else [each for each in free if each not in self.named("text")]
+        if plainly := self._plainly("label", free):
+            return plainly
         categorical = list(filter(self._is_categorical, free))
         partial = [position for position in categorical if self._filled(position) < len(self.rows)]
         found = self.named("label") or [position for name in LABEL_NAMES for position in self.named(name)]
@@ -105,23 +136,24 @@ class Chooser:
         elif not self.named("label") and found and partial and found[0] not in partial:
             found += partial  # a filled column with a likely name, beside a partly filled one
         found = found or partial or categorical
-        if len(found) != 1:
+        if len(found) > 1 or not (found or optional):
             self.ask(
                 "it is not plain which column holds the labels",
                 f"name the columns with {option('label')} and {option('text')}",
             )
-        return found[0]
+        return found
 
     def text(self, taken: Sequence[int]) -> list[int]:
         """One column, or none where the table is one of numbers."""
-        free = [position for position in range(len(self.table.names)) if position not in taken]
-        if len(plainly := [position for position in self.named("text") if position in free]) == 1:
+        free = [each for each in self.free(taken) if not self.is_vector(each) and not self._holds_objects(each)]
+        if plainly := self._plainly("text", free):
             return plainly
         numeric = self.numeric(taken)
         least = len(self.rows) / 2 if numeric else 0  # beside numbers, a rare remark is not the text
         others = [each for each in free if not self._is_numeric(each) and self._filled(each) > least]
+        others = [each for each in others if not self._is_date(each)]
         prose = [position for position in others if self._is_prose(position)]
-        likely = [position for position in others if name_key(self.table.names[position]) in TEXT_NAMES]
+        likely = [position for position in others if name_key(self.table.names[position]).split(".")[-1] in TEXT_NAMES]
         found = prose or likely or ([] if numeric else others)
         if len(found) > 1 or not (found or numeric):
             self.ask(
@@ -131,34 +163,94 @@ class Chooser:
         return found
 
     def numeric(self, taken: Sequence[int]) -> list[int]:
-        """The columns of numbers, without those that only number the rows."""
+        """The columns of numbers or of vectors, without ids and dates."""
         return [
-            position
-            for position in self.number_like()
-            if position not in taken and not self._numbers_the_rows(position)
+            each
+            for each in self.free(taken)
+            if self.is_vector(each) or (self._is_numeric(each) and not self.is_bookkeeping(each))
         ]
 
-    def number_like(self) -> list[int]:
-        """All columns of numbers."""
-        return [position for position in range(len(self.table.names)) if self._is_numeric(position)]
+    def vectors_beside_text(self, taken: Sequence[int]) -> list[int]:
+        """The columns where most rows have a vector of one length, and long runs of numeric columns."""
+        free, numeric = self.free(taken), set(self.numeric(taken))
+        vectors = set(filter(self.is_vector, numeric))
+        found = [each for each in vectors if self._mostly_one_length(each)]
+        for is_number, group in groupby(free, (numeric - vectors).__contains__):
+            if len(run := list(group)) >= _MANY_NUMBERS and is_number:
+                found += run
+        return sorted(found)
+
+    def is_vector(self, position: int) -> bool:
+        """Whether most of the filled cells are lists of numbers."""
+        cells = self._first_cells[position]
+        return 2 * sum(map(looks_like_vector, cells)) > len(cells)
+
+    def vector_lengths(self, positions: Sequence[int]) -> dict[int, int]:
+        """The usual length in each of these columns that holds vectors."""
+        return {each: usual_length(self._first_cells[each])[0] for each in positions if self.is_vector(each)}
+
+    def is_bookkeeping(self, position: int) -> bool:
+        """Whether the column holds ids, row numbers or dates."""
+        if self._is_date(position) or holds_ids(self._name(position), self._values(position)):
+            return True
+        cells = self.rows.iloc[:_SAMPLE, position]
+        return cells.dtype.kind != "f" and all(
+            counts_up([cell.strip() for cell in texts_of(part)]) for part in (cells.iloc[:3], cells)
+        )
+
+    def _name(self, position: int) -> str | None:
+        return self.table.names[position] if self.table.has_header else None
+
+    def _is_date(self, position: int) -> bool:
+        return holds_dates(self._name(position), self._values(position)[:_WIDE_SAMPLE])
+
+    def _mostly_one_length(self, position: int) -> bool:
+        """Lists of tokens or of annotators have any length. Vectors that cannot be read count, to get their error."""
+        cells = self._first_cells[position]
+        length, count = usual_length(cells)
+        return 2 * sum(map(looks_like_vector, self.rows.iloc[:, position])) > len(self.rows) and (
+            not length or 2 * count > len(cells)
+        )
+
+    def _holds_objects(self, position: int) -> bool:
+        cells = (cell[0] if isinstance(cell, list | np.ndarray) else cell for cell in self._first_cells[position])
+        return any(isinstance(cell, dict) for cell in cells)
+
+    @cached_property
+    def _first_cells(self) -> list[list[Any]]:
+        """The first filled cells of each column that has no numeric type, as they are."""
+        return [[] if native else _first_filled(self.rows.iloc[:, k]) for k, native in enumerate(self._native)]
 
     @cached_property
     def _native(self) -> list[bool]:
         """Which columns have a numeric type. Turning them into text to judge them would be slow."""
         return [dtype.kind in "iuf" for dtype in self.rows.dtypes]
 
-    def _cells(self, position: int, count: int | None = None) -> list[str]:
-        return [cell.strip() for cell in texts_of(self.rows.iloc[:count, position])]
+    def _cells(self, position: int, rows: Any = slice(None)) -> list[str]:
+        return [cell.strip() for cell in label_texts(self.rows.iloc[:, position].iloc[rows])]
 
     def _filled(self, position: int) -> int:
         if self._native[position]:
             return int(self.rows.iloc[:, position].count())
         return sum(map(bool, self._cells(position)))
 
+    @cached_property
+    def _sample_rows(self) -> Any:
+        size = _SAMPLE if len(self.table.names) < _WIDE_SAMPLE else _WIDE_SAMPLE
+        return np.sort(np.random.default_rng(0).permutation(len(self.rows))[:size])
+
     def _values(self, position: int) -> list[str]:
-        """An even sample of the cells that are not empty."""
-        values = list(filter(None, self._cells(position)))
-        return values[:: max(1, len(values) // _SAMPLE)]
+        """A sample of the cells that are not empty, in their order."""
+        if position not in self._samples:
+            if self.is_vector(position) or self._holds_objects(position):
+                values = [str(self._first_cells[position][0])]  # more would be slow, and say no more
+            elif 2 * len(values := list(filter(None, self._cells(position, self._sample_rows)))) < len(
+                self._sample_rows
+            ):
+                values = list(filter(None, self._cells(position)))
+                values = values[:: max(1, len(values) // _SAMPLE)]
+            self._samples[position] = values
+        return self._samples[position]
 
     def _is_categorical(self, position: int) -> bool:
         if self._native[position]:
@@ -178,50 +270,53 @@ class Chooser:
         return 2 * sum(map(looks_numeric, values)) > len(values)
 
     def _is_prose(self, position: int) -> bool:
-        if self._native[position]:
+        if self._native[position] or self.is_vector(position) or self._holds_objects(position):
             return False
         values = self._values(position)
         words = sum(word.isalpha() or not word.isascii() for value in values for word in split_words(value))
         spaced = sum(" " in value or not value.isascii() for value in values)
         return words >= _PROSE_WORDS * len(values) and 2 * spaced > len(values)
 
-    def _numbers_the_rows(self, position: int) -> bool:
-        name = name_key(self.table.names[position])
-        if self.table.has_header and (name in _ROW_NAMES or name.endswith(("_id", " id"))):
-            return True
-        if self.rows.iloc[:0, position].dtype.kind == "f":
-            return False
-        values = self._cells(position, _SAMPLE)
-        return len(values) > 2 and all(
-            a.isdecimal() and b.isdecimal() and int(b) == int(a) + 1 for a, b in pairwise(values)
-        )
+    def columns(self, positions: Sequence[int], lengths: Mapping[int, int] | None = None) -> tuple[Column, ...]:
+        """The columns as a model remembers them, with the ``lengths`` of those that hold vectors."""
+        return tuple(Column(self._name(each), each, (lengths or {}).get(each)) for each in positions)
 
-    def columns(self, positions: Sequence[int]) -> tuple[Column, ...]:
-        """The columns as a model remembers them."""
-        return tuple(Column(self.table.names[each] if self.table.has_header else None, each) for each in positions)
+    def texts_like(self, schema: Schema) -> list[int]:
+        """The text columns that a model was trained on."""
+        return self._features_like(replace(schema, numbers=())) if schema.text else []
 
-    def features_like(self, schema: Schema) -> list[int]:
-        """The columns that a model was trained on: by name, else by position, else where they are plain."""
+    def numbers_like(self, schema: Schema, texts: Sequence[int]) -> list[int]:
+        """The columns of numbers or of vectors that a model was trained on, beside its ``texts``."""
+        return self._features_like(replace(schema, text=()), texts) if schema.numbers else []
+
+    def _features_like(self, schema: Schema, texts: Sequence[int] = ()) -> list[int]:
+        """Columns of one kind: by name, else by position, else where they are plain."""
         columns = schema.text or schema.numbers
         names, positions = [each.name for each in columns if each.name is not None], [each.position for each in columns]
         # The names 0, 1, ... of a DataFrame are no header, but a model trained on its CSV knows them as names.
         found = [self.named(name) or (self._by_key.get(name, []) if self.table.typed else []) for name in names]
         if found and all(len(positions) == 1 for positions in found):
             return [positions[0] for positions in found]
-        count, everything = len(columns), list(range(len(self.table.names)))
+        count, everything = len(columns), self.free([])
         by_name, one_text = names and self.table.has_header, len(schema.text) == 1
+        if one_text and self.table.identity and (plain := self._plainly("text", everything)):
+            return plain
         if one_text and len(prose := [each for each in everything if self._is_prose(each)]) == 1:
             return prose
-        if not by_name and len(everything) == schema.width and not any(map(self._numbers_the_rows, positions)):
+        same_width = len(everything) == len(self.table.names) == schema.width
+        if not by_name and same_width and not any(map(self.is_bookkeeping, positions)):
             return positions
-        lone_numbers = one_text and len(everything) == 1 and self._is_numeric(0)
+        lone_numbers = one_text and len(everything) == 1 and (self._is_numeric(0) or self.is_vector(0))
         if (one_text or not by_name) and len(everything) == count and not lone_numbers:
             return everything
         if one_text and not lone_numbers and (plain := self.text(self.label_like(schema))):
             return plain
-        if schema.numbers and not by_name and len(numbers := self.numeric([])) == count:
-            return numbers
-        needed = ", ".join(map(repr, names)) if names else f"{count} of them"
+        if schema.numbers and not by_name:
+            numbers = self.vectors_beside_text(texts) if texts else []
+            if len(numbers) == count or len(numbers := self.numeric(texts)) == count:
+                return numbers
+        needed = ", ".join(map(repr, names[:_LISTED_COLUMNS])) if names else f"{count} of them"
+        needed += f" and {len(names) - _LISTED_COLUMNS:,} more" if len(names) > _LISTED_COLUMNS else ""
         argument = option("text" if schema.text else "numeric")
         return self.ask(f"the model's columns ({needed}) were not found", f"name them with {argument}")
 

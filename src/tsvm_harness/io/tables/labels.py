@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,19 @@ import pandas as pd
 
 from ...core.errors import InputError
 from ...core.labels import Labels, find_unlabelled
+from ...core.matrices import Array
 from ...core.notices import notice, option
+from .label_cells import label_texts, single_labels
 from .numbers import MISSING
 from .table import texts_of
 
-_PLACEHOLDERS = MISSING - {""} | {"-", "--", "[]", "unknown", "unlabelled", "unlabeled", "tbd", "todo"}
+UNLABELLED, UNKNOWN = -1, -2
+
+_PLACEHOLDERS = MISSING - {""} | {"-", "--", "unknown", "unlabelled", "unlabeled", "tbd", "todo"}
 _WHOLE = re.compile(r"([+-]?(?:0|[1-9][0-9]{0,14}))(?:[.,]0+)?")
+_JOINERS = re.compile(r"\s*[#|,;/+&]+\s*")
+# The most classes that may have one row each: a first start beside unlabelled rows, or else a toy table.
+_FIRST_START_CLASSES, _TOY_CLASSES = 20, 10
 
 
 def label_key(cell: str) -> str:
@@ -24,11 +32,41 @@ def label_key(cell: str) -> str:
     return str(int(whole[1])) if (whole := _WHOLE.fullmatch(key)) else key
 
 
-def read_labels(column: pd.Series, unlabeled: Any, place: str, *, typed: bool = False) -> tuple[Labels, str | None]:
+def label_positions(texts: Iterable[str], classes: Array) -> Array:
+    """Each label's position in ``classes``, folded as in training: -1 for "", and -2 for a label that is no class."""
+    names = label_texts(pd.Series(classes.tolist(), dtype=object))
+    by_key = {label_key(name): position for position, name in enumerate(names)} | {"": UNLABELLED}
+    # Classes from an array were never folded, so "a" and "A" can be two.
+    found = {name: position for position, name in enumerate(names) if name}
+    texts = list(texts)
+    found |= {text: by_key.get(label_key(text), UNKNOWN) for text in set(texts) - set(found)}
+    return np.array([found[text] for text in texts], int)
+
+
+def marker_key(unlabeled: Any) -> str | None:
+    """The key of a marker that the caller gave."""
+    return None if unlabeled in (None, "none") else label_key(str(unlabeled))
+
+
+def refuse_single_rows(labels: Labels, place: str, advice: str) -> None:
+    """Ids, remarks and measurements give many classes, most with a single row."""
+    singles, count = int(np.sum(labels.counts == 1)), len(labels.classes)
+    if 2 * singles > count > (_FIRST_START_CLASSES if len(labels.unlabelled) else _TOY_CLASSES):
+        raise InputError(
+            f"{place}: {singles:,} of the {count:,} different labels have a single row, so they do not look like "
+            f"classes; {advice}, or give most classes a second row"
+        )
+
+
+def read_labels(
+    column: pd.Series, unlabeled: Any, place: str, *, typed: bool = False, partial: bool = False
+) -> tuple[Labels, str | None]:
     """The labels, and the key of the label that marked unlabelled rows.
 
     Labels that all spell whole numbers become integers. In a ``typed`` table, text, numbers and booleans stay so.
+    ``partial`` allows fewer than two classes.
     """
+    column = single_labels(column, place)
     cells = texts_of(column)
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for cell, count in Counter(cells).items():
@@ -50,18 +88,28 @@ def read_labels(column: pd.Series, unlabeled: Any, place: str, *, typed: bool = 
         labels |= dict.fromkeys(spellings[key], label)
         if len(spellings[key]) > 1:
             notice(f"{place}: took {', '.join(map(repr, spellings[key]))} for one class, {label!r}")
+    y = np.array([labels.get(cell) for cell in cells], object)
+    found = Labels.of(y, np.array([cell not in labels for cell in cells]), place, partial=partial)
+    refuse_single_rows(found, place, f"name the column of classes with {option('label')}")
+    if not (whole or native):
+        _report_doubtful_classes(keys, place)
+    return found, marker
+
+
+def _report_doubtful_classes(keys: list[str], place: str) -> None:
     lookalikes = defaultdict(list)
-    for key in [] if whole else keys:
+    for key in keys:
         lookalikes[key.strip(".,;:!'\" ")].append(key)
     for group in (group for group in lookalikes.values() if len(group) > 1):
         notice(f"{place}: kept {' and '.join(map(repr, group))} as different classes; correct them if they are one")
-    y = np.array([labels.get(cell) for cell in cells], object)
-    return Labels.of(y, np.array([cell not in labels for cell in cells]), place), marker
+    if joined := [key for key in keys if len(parts := _JOINERS.split(key)) > 1 and set(parts) <= set(keys)]:
+        shown = ", ".join(map(repr, joined[:3])) + (f" and {len(joined) - 3:,} more" if len(joined) > 3 else "")
+        notice(f"{place}: a row takes one label, so labels that look joined are classes of their own: {shown}")
 
 
 def _marker(spellings: dict[str, Counter[str]], unlabeled: Any, place: str) -> str | None:
     if unlabeled != "auto":
-        return None if unlabeled in (None, "none") else label_key(str(unlabeled))
+        return marker_key(unlabeled)
     no_marker = option("unlabeled", None)
     counts = {key: counter.total() for key, counter in spellings.items()}
     for key in sorted(_PLACEHOLDERS.intersection(counts)):
@@ -73,10 +121,12 @@ def _marker(spellings: dict[str, Counter[str]], unlabeled: Any, place: str) -> s
                 f"pass {marking}, or {no_marker} to keep it as a class"
             )
         notice(f"{place}: took {spelt!r} for a class; if it means unlabelled, pass {marking}")
-    if "" in counts or not all(_WHOLE.fullmatch(key) for key in counts):
+    if "" in counts:
+        if "-1" in counts and not set(counts) <= {"", "-1", "0", "1"}:
+            notice(f"{place}: took -1 for a class; if it means unlabelled, pass {option('unlabeled', -1)}")
         return None
     try:
-        marker = find_unlabelled(np.repeat([int(key) for key in counts], list(counts.values())))[1]
+        marker = find_unlabelled(np.repeat(np.array(list(counts), object), list(counts.values())))[1]
     except InputError:
         choices = f"{option('unlabeled', 0)}, {option('unlabeled', -1)} or {no_marker}"
         raise InputError(f"{place}: the labels are -1, 0 and 1; pass {choices}") from None

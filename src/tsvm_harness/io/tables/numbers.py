@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -57,7 +57,9 @@ class NumberReader:
     def read(self, block: pd.DataFrame) -> Array:
         """The chosen columns of a block. NaN stands for a missing value."""
         block = block.iloc[:, self._positions]
-        native = np.array([dtype.kind in "biuf" for dtype in block.dtypes])
+        if self._table.typed:
+            block = block.infer_objects()
+        native = np.array([dtype.kind in "biuf" for dtype in block.dtypes], bool)
         if native.all():
             values = np.array(block.to_numpy(float, na_value=np.nan), order="C")
         else:
@@ -66,11 +68,15 @@ class NumberReader:
         # A column with a value out of range goes cell by cell too, which names the first bad cell as in a file.
         by_cell = np.flatnonzero(~native | ((values > MAX_MAGNITUDE) | (values < -MAX_MAGNITUDE)).any(axis=0))
         if len(by_cell):
-            rows = [list(map(_plain, row)) for row in block.iloc[:, by_cell].to_numpy(object)]
+            rows = block.iloc[:, by_cell].to_numpy(object).tolist()
             names = [self._table.names[self._positions[k]] for k in by_cell]
             self.decimal = self.decimal or self._evident_mark(rows)
             for k, (number, row) in enumerate(zip(block.index, rows, strict=True)):
-                values[k, by_cell] = [self._number(cell, number, name) for cell, name in zip(row, names, strict=True)]
+                if (found := self._plain_row(row)) is None:
+                    found = np.array(
+                        [self._number(_plain(cell), number, name) for cell, name in zip(row, names, strict=True)]
+                    )
+                values[k, by_cell] = found
         self._missing += int(np.count_nonzero(np.isnan(values)))
         return values
 
@@ -79,9 +85,21 @@ class NumberReader:
         if self._missing:
             notice(f"{self._table.name}: {self._missing:,} numbers are missing; each counts as its column's mean")
 
+    def _plain_row(self, row: list[Any]) -> Array | None:
+        """A row of texts that raise no question, in one step, which is many times as fast as cell by cell."""
+        try:
+            text = "".join(row)
+            if any(mark in text for mark in "_.," if mark != self.decimal):
+                return None
+            values = np.array([cell.replace(",", ".") for cell in row] if self.decimal == "," else row, float)
+        except (TypeError, ValueError):
+            return None
+        return values if np.abs(values).max() <= MAX_MAGNITUDE else None
+
     @staticmethod
-    def _evident_mark(rows: list[list[str | float]]) -> str | None:
-        for cell in (cell for row in rows for cell in row if isinstance(cell, str)):
+    def _evident_mark(rows: Iterable[list[Any]]) -> str | None:
+        texts = (cell for row in rows for cell in row if isinstance(cell, str) and not cell.isdecimal())
+        for cell in map(str, map(_plain, texts)):
             if len(marks := [mark for mark, form in _FORMS.items() if form.fullmatch(cell)]) == 1:
                 return marks[0]
         return None
