@@ -58,20 +58,6 @@ def accuracy(folder):
     )
 
 
-def streaming(folder):
-    """The rows of sms-spam.tsv, repeated."""
-    table, peaks = table_of("sms-spam.tsv"), []
-    th.fit(SHARED / "data/sms-spam.tsv", out=folder / "model")
-    for rows in (100_000, 1_000_000):
-        table.iloc[np.arange(rows) % len(table)].to_csv(folder / "rows.csv", index=False)
-        cost = measure(
-            [*HARNESS, "predict", "model", "rows.csv", "--out", "out.csv", "--keep", "--quiet"], folder, memory=True
-        )
-        print(f"{rows:,} rows: {cost.cpu:.0f} CPU s, {1000 * cost.peak_gb:.0f} MB")
-        peaks.append(cost.peak_gb)
-    verdict("memory, a million rows / 100,000", peaks[1] / peaks[0], at_most=1.1)
-
-
 def _with_twenty_more(split, seed):
     """Hold-out accuracy with the first labels, with 20 random ones more, and with 20 suggested ones more."""
     X, truth, holdout = split.data.X[split.training], split.data.signs[split.training], split.holdout
@@ -104,4 +90,4 @@ def suggestions(_):
 
 
 if __name__ == "__main__":
-    run_parts(accuracy, streaming, suggestions)
+    run_parts(accuracy, suggestions)

@@ -176,7 +176,7 @@ def test_rows_keep_their_spreadsheet_numbers_and_skips_are_told(caplog):
         ("text,label\né é é é,a\n".encode() + b"bad \xff,b\n", "line 3: not utf-8"),
         ('{"text": "a"}\n{"text": \n', "line 2: not JSON"),
         (b"PK\x03\x04 torn", "damaged"),
-        (b"\xd0\xcf\x11\xe0", "old or encrypted"),
+        (b"\xd0\xcf\x11\xe0", "damaged or encrypted"),
         ("title,body,label\na b c d e,f g h i j,x\nk l m n,o p q r,y\n", "text=.*column 1 'title'.*column 2 'body'"),
         ("text,one,two\n" + "a b,x,p\nc d,y,q\n" * 2, "label="),
         ("text,label\na,NA\nb,NA\nc,x\nd,y\n", "unlabeled='NA'"),
@@ -200,7 +200,7 @@ def test_limits_on_line_length_and_unpacked_size(monkeypatch):
         rows_of(CLEAN)
     monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 1000)
     with zipfile.ZipFile("bomb.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("zeros", bytes(2000))
+        archive.writestr("xl/workbook.xml", bytes(2000))
     with pytest.raises(InputError, match="unpacks to more"):
         whole_table("bomb.xlsx")
 

@@ -2,33 +2,37 @@
 
 import os
 import re
-from collections.abc import Collection
+import sys
+from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
 from ..core.errors import InputError
+from ..core.notices import notice, option
+from .archive import unzipped
+from .kinds import MARKUP, OLD_OFFICE, PARQUET, ZIP, kind_of
 from .reading import Reading, Source
 from .streams import File, has_table_name, plain_name
-from .tables.delimited import delimited_records, find_dialect
+from .tables.delimited import NO_SEPARATOR, delimited_records, find_dialect
 from .tables.encoding import Text
+from .tables.fasttext import fasttext_table, is_fasttext
+from .tables.folder import folder_table
 from .tables.header import name_test, table_of_records
 from .tables.json_lines import json_table
 from .tables.table import Table, table_of_frame
 from .tables.workbook import sheet_records
 
-_SPARSE_ROW = re.compile(r"([+-]?[\d.]+(e[+-]?\d+)?\s+)?(qid:\S+\s+)?\d+:[^\s,;]*(\s+\d+:[^\s,;]*)*\s*")
-_ZIP = b"PK\x03\x04"
-_REFUSED = {
-    b"\xd0\xcf\x11\xe0": "an old or encrypted Excel file; save it as xlsx or CSV",
-    b"PAR1": "a Parquet file; save it as CSV",
-    b"```": "inside a Markdown code fence; remove the lines with ```",
-    b"%PDF": "a PDF file, not a table",
-}
+Opened: TypeAlias = File | Path | pd.DataFrame  # a path is a folder's
+
+_SPARSE_ROW = re.compile(r"([+-]?[\d.,]+(e[+-]?\d+)?\s+)?(qid:\S+\s+)?\d+:[^\s,;]*(\s+\d+:[^\s,;]*)*\s*")
+_LONE_LABEL = re.compile(r"[+-]?[\d.]*")
+_JSON_OBJECTS, _JSON_ARRAY = re.compile(r'\s*(\[\s*)?\{\s*"'), re.compile(r'\s*\[\s*("|\[\s*["\d\[-])')
 
 
-def open_source(source: Source) -> File | pd.DataFrame:
-    """Open a path, pass a DataFrame on, and refuse anything else."""
+def open_source(source: Source) -> Opened:
+    """Open a path, or standard input for "-". A folder and a DataFrame are passed on, and anything else is refused."""
     if isinstance(source, pd.DataFrame):
         return source
     if not isinstance(source, str | os.PathLike):
@@ -36,36 +40,79 @@ def open_source(source: Source) -> File | pd.DataFrame:
             f"a file's path or a DataFrame is needed, not {type(source).__name__}; "
             "put texts in a DataFrame, and give a matrix to AutoS3VM or Model"
         )
-    if Path(source).exists() and not (Path(source).is_file() or Path(source).is_dir()):
-        raise InputError(f"{source}: a pipe cannot be read twice; save it to a file first")
-    return File(source)
+    if os.fspath(source) == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("- stands for standard input, and nothing is piped into it")
+        file = File.copy_of("standard input", sys.stdin.buffer)
+    elif os.fspath(source) and Path(source).is_dir():
+        return Path(source)
+    elif os.fspath(source) and Path(source).exists() and not Path(source).is_file():
+        raise InputError(f"{source}: a pipe cannot be read twice; pipe it to standard input and give -")
+    else:
+        file = File(source)
+    file = _seekable(file)
+    if kind_of(file) == ZIP and (inner := unzipped(file)) is not file:
+        file = _seekable(inner)
+        if kind_of(file) == ZIP and unzipped(file) is not file:
+            raise InputError(f"{file}: this is a zip archive inside another; unpack it first")
+    return file
 
 
-def is_sparse_text(file: File) -> bool:
+def _seekable(file: File) -> File:
+    """A compressed file is held to the limits, and unpacked if its reader must seek in it."""
+    if not file.is_compressed():
+        return file
+    file.check_size()
+    return File.copy_of(file.name, file.from_start()) if kind_of(file) in (ZIP, OLD_OFFICE, PARQUET) else file
+
+
+def is_sparse_text(file: File, separator: str | None = None) -> bool:
     """Whether the file is in SVMlight's format, or a SvmLin examples file: most of its first lines look so."""
-    if has_table_name(file):
+    if separator is not None or has_table_name(file) or kind_of(file):
         return False
     lines = file.start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1").splitlines()[:200]
-    rows = [row for line in lines if ":" in (row := " ".join(line.partition("#")[0].split()[:20]))]
+    starts = (" ".join(line.partition("#")[0].split()[:20]) for line in lines)
+    rows = [row for row in starts if not _LONE_LABEL.fullmatch(row)]
     matches = sum(bool(_SPARSE_ROW.fullmatch(row)) for row in rows)
     return plain_name(file).suffix.lower() == ".svm" or 2 * matches > len(rows)
 
 
-def read_table(source: File | pd.DataFrame, reading: Reading, wanted: Collection[str] = ()) -> Table:
+def read_table(source: Opened, reading: Reading, wanted: Collection[str] = ()) -> Table:
     """The source as a table. ``wanted`` are names that the caller expects, which helps to find the header."""
     if isinstance(source, pd.DataFrame):
         return table_of_frame(source)
-    name, is_name = source.name, name_test(wanted)
-    for magic, kind in _REFUSED.items():
-        if source.start.startswith(magic):
-            raise InputError(f"{name}: this is {kind}")
-    if source.start.startswith(_ZIP):
-        return table_of_records(name, sheet_records(source, reading.sheet), is_name, reading.header, sheet=True)
-    text = Text(source, reading.encoding)
+    if isinstance(source, Path):
+        return folder_table(source, reading.encoding)
+    kind, is_name = kind_of(source), name_test(wanted)
+    if kind == PARQUET:
+        from .tables.parquet import parquet_table  # pyarrow's readers take time to import
+
+        return parquet_table(source)
+    if kind in (ZIP, OLD_OFFICE):
+        return table_of_records(source.name, sheet_records(source, reading.sheet), is_name, reading.header, sheet=True)
+    if kind and not (kind == MARKUP and reading.separator):
+        raise InputError(f"{source}: this is {kind}, not a table; save its rows as CSV, JSON Lines, Parquet or xlsx")
+    return _text_table(source, reading, is_name)
+
+
+def _text_table(file: File, reading: Reading, is_name: Callable[[str], bool]) -> Table:
+    name, text = file.name, Text(file, reading.encoding)
+    if text.guess:
+        notice(f"{name}: not UTF-8, so read as {text.guess}; if that is wrong, pass {option('encoding')}")
+    start = file.start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1")
+    if start.startswith("```"):
+        raise InputError(f"{name}: this is inside a Markdown code fence; remove the lines with ```")
+    named_json = plain_name(file).suffix.lower() in (".jsonl", ".ndjson", ".json")
+    like_json = _JSON_OBJECTS.match(start) or (_JSON_ARRAY.match(start) and not has_table_name(file))
+    if reading.separator is None and (named_json or like_json):
+        return json_table(name, text, is_name, reading.header)
     sample = text.first_lines()
-    named_json = plain_name(source).suffix.lower() in (".jsonl", ".ndjson", ".json")
-    if named_json or re.match(r'\s*\[?\s*\{\s*"', "".join(sample[:20])):
-        return json_table(name, text)
-    dialect = find_dialect(sample, is_name)
-    records = delimited_records(iter(text), dialect, name)
-    return table_of_records(name, records, is_name, reading.header, semicolons=dialect.separator == ";")
+    dialect = find_dialect(sample, is_name, reading.separator)
+    is_table = has_table_name(file) or any(map(is_name, dialect.split("".join(sample[:1]))))
+    if not is_table and reading.separator is None and is_fasttext(sample):
+        return fasttext_table(name, text)
+    if not is_table and dialect.separator == NO_SEPARATOR:  # one text a line, whose quote marks are its own
+        records = ([line.rstrip("\r\n")] if line.strip() else [] for line in text)
+        return table_of_records(name, records, is_name, reading.header)
+    cells = delimited_records(iter(text), dialect, name)
+    return table_of_records(name, cells, is_name, reading.header, semicolons=dialect.separator == ";")

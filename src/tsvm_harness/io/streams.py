@@ -3,13 +3,15 @@
 import codecs
 import io
 import os
+import shutil
+import tempfile
 import weakref
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from xopen import xopen
 
@@ -18,7 +20,10 @@ from ..core.files import PathLike
 
 MAX_LINE_BYTES = 1 << 26
 MAX_UNPACKED_BYTES = 1 << 34
+MAX_PACKING_RATIO = 250  # real text packs about 4 to 1
+ANY_RATIO_BYTES = 1 << 29  # up to this size, a file may pack as well as it likes
 COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zst")
+_TABLE_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xls", ".ods")
 _START_BYTES = 1 << 16  # enough lines to tell the format
 _BLOCK_BYTES = 1 << 24  # large enough that starting the engine's parser for each block costs little
 _begun: dict[str, Future[Iterator[tuple[bytes, int]]]] = {}
@@ -28,17 +33,27 @@ class File(os.PathLike[str]):
     """A user's file, opened once and closed when nothing refers to it any more. One reader at a time may use it.
 
     It can stand wherever a path does, so that code which takes a path reads from the open file.
+    With ``stored``, those are its bytes, and ``path`` is only what messages call it.
     """
 
-    def __init__(self, path: PathLike) -> None:
+    def __init__(self, path: PathLike, stored: Any = None) -> None:
         self.name = os.fspath(path)
         try:
-            raw = io.FileIO(path)
+            raw = io.FileIO(path) if stored is None else stored
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
         raw.name = ""  # makes xopen go by the content: browsers unpack a download and keep its ending
         self._file: io.BufferedReader = io.BufferedReader(raw)
         weakref.finalize(self, self._file.close)
+
+    @classmethod
+    def copy_of(cls, name: str, stream: IO[bytes]) -> "File":
+        """Keeps a stream in a nameless temporary file, since readers go through their source more than once."""
+        stored = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        file = cls(name, stored)
+        with open(stored.fileno(), "wb", closefd=False) as copy:
+            shutil.copyfileobj(stream, copy)
+        return file
 
     def __fspath__(self) -> str:
         return self.name
@@ -60,6 +75,28 @@ class File(os.PathLike[str]):
     def from_start(self) -> io.BufferedReader:
         """The bytes, unpacked, from the first."""
         return io.BufferedReader(_Unpacked(self), _START_BYTES)
+
+    def is_compressed(self) -> bool:
+        """Whether the stored bytes differ from the unpacked ones."""
+        return self.start != self.packed().read(_START_BYTES)
+
+    def check_size(self) -> None:
+        """Unpacks the file once and holds nothing, so that one past the limits is refused before it fills memory."""
+        stream, size = self.from_start(), 0
+        while block := stream.read(1 << 20):
+            size += len(block)
+            check_unpacked(self.name, size, self._file.tell())
+
+
+def check_unpacked(name: str, unpacked: int, packed: int) -> None:
+    """Refuse sizes, in bytes, that are past the limits on what a file unpacks to."""
+    if unpacked > MAX_UNPACKED_BYTES:
+        raise InputError(f"{name}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB")
+    if unpacked > max(ANY_RATIO_BYTES, MAX_PACKING_RATIO * packed):
+        raise InputError(
+            f"{name}: unpacks to more than {ANY_RATIO_BYTES >> 20} MiB and past the limit of {MAX_PACKING_RATIO} "
+            "times its size; if that is meant, save it as plain text"
+        )
 
 
 class _Unpacked(io.RawIOBase):
@@ -126,4 +163,4 @@ def plain_name(path: PathLike) -> Path:
 
 def has_table_name(path: PathLike) -> bool:
     """Whether the file's name says that it is a table."""
-    return plain_name(path).suffix.lower() in (".csv", ".tsv", ".jsonl", ".xlsx")
+    return plain_name(path).suffix.lower() in _TABLE_ENDINGS

@@ -3,18 +3,20 @@
 import importlib.util
 import re
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ...core.errors import InputError
-from ...core.notices import notice
+from ...core.notices import notice, option
 from ..streams import MAX_LINE_BYTES
 from .numbers import looks_numeric
 
 SEPARATORS = "\t;,|"  # a tie goes to the earlier, which is the rarer inside cells
 NO_SEPARATOR = "\x1f"
+_SEPARATOR_NAMES = {"none": NO_SEPARATOR, "tab": "\t", "\\t": "\t"}
+_LONGEST_VALUE = 3  # words; a longer cell is a text, however often it recurs
 _WHOLLY_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 
 
@@ -48,19 +50,32 @@ class Dialect:
         return line.rstrip("\r\n").split(self.separator)
 
 
-def find_dialect(lines: list[str], is_name: Callable[[str], bool]) -> Dialect:
-    """The separator under which most rows have one width. ``is_name`` knows some names of columns."""
+def find_dialect(lines: list[str], is_name: Callable[[str], bool], given: str | None = None) -> Dialect:
+    """The ``given`` separator, or that under which most rows have one width. ``is_name`` knows some columns' names."""
+    if given is not None:
+        given = _SEPARATOR_NAMES.get(given.lower(), given)
+        if len(given) != 1 or given in '"\r\n':
+            raise InputError(f"{option('separator')} takes one character, tab or none, and not {given!r}")
     lines = [line for line in lines if line.strip()]
     stated = re.fullmatch(r'"?sep=(.)"?\s*', lines[0]) if lines else None
     rated: list[tuple[float, Dialect]] = []
-    for separator in stated[1] if stated else SEPARATORS:
+    for separator in given or (stated[1] if stated else SEPARATORS):
         spaced = all(line.count(separator) == line.count(separator + " ") for line in lines if '"' not in line)
-        spaced &= separator != "\t" and any(separator + " " in line for line in lines)
+        spaced &= separator not in "\t " and any(separator + " " in line for line in lines)
         readings = [list(csv.reader(lines, delimiter=separator, skipinitialspace=spaced))]
         if separator == "\t":
             readings.append([line.split("\t") for line in lines])
         rated += filter(None, (_rated(rows, Dialect(separator, 0, spaced), is_name) for rows in readings))
-    return max(rated, key=lambda pair: pair[0])[1] if rated else Dialect(NO_SEPARATOR, 1)
+    if rated:
+        return max(rated, key=lambda pair: pair[0])[1]
+    separator = given or NO_SEPARATOR
+    return Dialect(separator, max(map(len, csv.reader(lines, delimiter=separator)), default=1))
+
+
+def _holds_values(column: Sequence[str]) -> bool:
+    """Whether the cells are numbers or a few short values, which pieces of sentences are not."""
+    repeats = 2 * len(set(column)) <= len(column) and all(len(cell.split()) <= _LONGEST_VALUE for cell in set(column))
+    return repeats or all(map(looks_numeric, column[1:] or column))
 
 
 def _rated(rows: list[list[str]], dialect: Dialect, is_name: Callable[[str], bool]) -> tuple[float, Dialect] | None:
@@ -75,10 +90,13 @@ def _rated(rows: list[list[str]], dialect: Dialect, is_name: Callable[[str], boo
         return 2 + fit, replace(dialect, width=width)
     if len(rows[0]) == 1 and is_name(rows[0][0]):
         return None
-    endings = [row[-1] for row in rows if len(row) == width]
-    has_values = 2 * len(set(endings)) <= len(endings) or all(map(looks_numeric, rows[-1]))
+    columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
+    has_values = (len(columns[-1]) > 1 and _holds_values(columns[-1])) or all(map(looks_numeric, rows[-1]))
+    later = [cell for row in rows for cell in row[1:]]
+    like_prose = dialect.spaced or sum(cell.startswith(" ") for cell in later) > 0.8 * len(later)
     # A first line without the separator is a title or prose, so more of the other lines must agree.
-    even = fit >= (0.8 if len(rows[0]) == 1 else 0.5) and (not dialect.spaced or width > 2)
+    even = fit >= (0.8 if len(rows[0]) == 1 else 0.5)
+    even &= not like_prose or (width > 2 and any(map(_holds_values, columns)))
     return (
         (fit, replace(dialect, width=width)) if even or (has_values and fit > 0) or dialect.separator == "\t" else None
     )
@@ -121,6 +139,13 @@ def delimited_records(lines: Iterator[str], dialect: Dialect, name: str) -> Iter
         quoted = ((cell, _WHOLLY_QUOTED.fullmatch(cell)) for cell in dialect.split(line))
         return [whole[1].replace('""', '"') if whole else cell for cell, whole in quoted]
 
+    def look_like_rows(parts: list[str]) -> bool:
+        """In a text that spans lines, a separator is punctuation: a space or the line's end follows it."""
+        inside = "".join(parts).partition('"')[2].rpartition('"')[0]
+        as_in_rows = re.search(re.escape(dialect.separator) + r'[^\s"]', re.sub(r"\d,\d{3}\b|\",|,\"", "", inside))
+        many = len(parts) > 3 and dialect.width > 1
+        return all(map(has_full_width, parts)) and bool(as_in_rows or many or dialect.spaced)
+
     number, doubted = 0, False
     while line := waiting.popleft() if waiting else next(lines, ""):
         further: list[str] = []
@@ -129,7 +154,7 @@ def delimited_records(lines: Iterator[str], dialect: Dialect, name: str) -> Iter
             yield quoted_record(line, number, further)
         else:
             yield dialect.split(line) if line.strip() else []
-        if further and not doubted and all(map(has_full_width, [line, *further])):
+        if further and not doubted and look_like_rows([line, *further]):
             doubted = True
             notice(
                 f"{name}: lines {number} to {number + len(further)} look like rows, but quote marks make them one row; "

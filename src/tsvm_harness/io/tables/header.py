@@ -8,8 +8,9 @@ from statistics import median
 from ...core.checks import name_key
 from ...core.errors import InputError
 from ...core.notices import notice, option
+from ..streams import has_table_name
 from .numbers import looks_numeric
-from .table import Row, Table, table_of_rows, used_width
+from .table import Row, Table, even_rows, table_of_rows, used_width
 
 TEXT_NAMES = ("text", "texts", "document", "message", "content", "body", "review", "sentence", "tweet", "comment")
 LABEL_NAMES = ("label", "labels", "class", "category", "target", "y", "tag", "topic", "sentiment")
@@ -39,6 +40,9 @@ def table_of_records(
     if not (filled := [row for row in head if _filled(row[1])]):
         raise InputError(f"{name}: the file has no rows")
     position = _find_header(filled, is_name, header)
+    if position is None and header is None and has_table_name(name) and _is_word_above_texts(filled):
+        notice(f"{name}: took {filled[0][1][0]!r} for the header; if it is a text, pass {option('header', False)}")
+        position = 0
     width = max(used_width(cells) for _, cells in filled[position:])
     rows: Iterator[Row]
     if position is None:
@@ -53,6 +57,7 @@ def table_of_records(
             notice(f"{name}: the header is row {number}; title rows skipped above it: {position}")
         names = [cell.strip() for cell in (cells[:width] if sheet else cells)]
         rows = _without_repeats(name, chain(head[number:], numbered), cells)
+    rows = even_rows(name, rows, len(names))
     return replace(table_of_rows(name, names, rows, has_header=position is not None), semicolons=semicolons)
 
 
@@ -79,6 +84,14 @@ def _stands_out(name: str, below: list[str]) -> bool:
     if 2 * sum(map(looks_numeric, below)) > len(below):
         return True
     return 3 * len(set(below)) <= len(below) or (len(name.split()) <= 2 and 3 * len(name) < median(map(len, below)))
+
+
+def _is_word_above_texts(rows: list[Row]) -> bool:
+    """Whether a table of one column starts with a word or two, where nearly all the other rows have more."""
+    if any(len(cells) > 1 for _, cells in rows) or rows[0][1][0].endswith((".", "!", "?")):
+        return False
+    first, *others = (len(cells[0].split()) for _, cells in rows)
+    return first <= 2 and sum(words > 2 for words in others) > 0.8 * len(others)
 
 
 def _find_header(numbered: list[Row], is_name: Callable[[str], bool], stated: bool | None) -> int | None:

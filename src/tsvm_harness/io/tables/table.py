@@ -10,10 +10,10 @@ import pandas as pd
 from ...core.errors import InputError
 from ...core.notices import notice
 
-Row: TypeAlias = tuple[int, list[str]]  # its number as a spreadsheet shows it, and its cells
+Row: TypeAlias = tuple[int, list[Any]]  # its number as a spreadsheet shows it, and its cells
 
 FRAME_NAME = "the DataFrame"
-_BLOCK_CHARACTERS = 1 << 22  # ends a block early, so that long texts or many columns take no more memory
+BLOCK_CHARACTERS = 1 << 22  # ends a block early, so that long texts or many columns take no more memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,8 @@ class Table:
         Given a number of rows, or None for all, it yields DataFrames of at most that many: at least one, which
         may be empty. Their index holds the row numbers that a spreadsheet shows. It can be called once.
     typed : bool
-        Whether cells have types of their own, as in a DataFrame. Otherwise every cell is text.
+        Whether cells have types of their own, as in a DataFrame. Otherwise a cell is text, a list or a
+        dict, or in Parquet a number.
     semicolons : bool
         Whether semicolons separate the cells, which speaks for decimal commas.
     identity : str or None
@@ -71,12 +72,9 @@ def table_of_frame(frame: pd.DataFrame) -> Table:
     return Table(FRAME_NAME, list(map(str, frame.columns)), has_header, blocks, typed=True)
 
 
-def table_of_rows(
-    name: str, names: list[str], rows: Iterator[Row], *, has_header: bool, keep_blank: bool = False
-) -> Table:
-    """Rows of text. ``keep_blank`` keeps those whose cells are all empty; a row without cells is always skipped."""
-    even = _even_rows(name, rows, len(names), keep_blank)
-    return Table(name, names, has_header, partial(_blocks, even, names))
+def table_of_rows(name: str, names: list[str], rows: Iterator[Row], *, has_header: bool = True) -> Table:
+    """Rows that each have a cell for every name."""
+    return Table(name, names, has_header, partial(_blocks, rows, names))
 
 
 def used_width(cells: list[str]) -> int:
@@ -84,12 +82,12 @@ def used_width(cells: list[str]) -> int:
     return max((position for position, cell in enumerate(cells, 1) if cell.strip()), default=0)
 
 
-def _even_rows(name: str, rows: Iterator[Row], width: int, keep_blank: bool) -> Iterator[Row]:
+def even_rows(name: str, rows: Iterator[Row], width: int) -> Iterator[Row]:
     """Rows of exactly ``width`` cells. Short ones are padded, since programs leave out empty last cells."""
     first_empty, count = 0, 0
     for number, cells in rows:
         # In a table of one column, "" is how programs write an empty text.
-        if not (any(map(str.strip, cells)) or (cells and (keep_blank or width == 1))):
+        if not (any(map(str.strip, cells)) or (cells and width == 1)):
             first_empty = first_empty or number
             count += 1
         elif len(cells) == width:
@@ -106,10 +104,10 @@ def _even_rows(name: str, rows: Iterator[Row], width: int, keep_blank: bool) -> 
 
 
 def _blocks(rows: Iterator[Row], names: list[str], size: int | None) -> Iterator[pd.DataFrame]:
-    block: dict[int, list[str]] = {}
+    block: dict[int, list[Any]] = {}
     characters = 0
     for number, cells in rows:
-        if size and (len(block) == size or characters > _BLOCK_CHARACTERS):
+        if size and (len(block) == size or characters > BLOCK_CHARACTERS):
             yield pd.DataFrame(list(block.values()), list(block), names, object)
             block, characters = {}, 0
         block[number] = cells

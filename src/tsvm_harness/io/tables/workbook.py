@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from typing import Any
+from xml.parsers import expat
 
 from ...core.errors import InputError
 from ...core.notices import notice, option
-from ..streams import File
+from ..streams import File, check_unpacked
 from .table import cell_text
 
 MAX_UNPACKED_BYTES = 2 << 30
@@ -19,19 +20,27 @@ _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
 _UNCOMPUTED = re.compile(rb"<c (?![^>]*t=\"str\")[^>]*><f>[^<]*</f>(<v ?/>|<v></v>|</c>)")
 
 
+def is_workbook(archive: zipfile.ZipFile) -> bool:
+    """Whether a zip is an Excel or OpenDocument workbook."""
+    names = archive.namelist()
+    is_ods = "mimetype" in names and b"opendocument.spreadsheet" in archive.open("mimetype").read(100)
+    return is_ods or any(name.startswith("xl/workbook.") for name in names)
+
+
 def sheet_records(file: File, wanted: str | None) -> Iterator[list[str]]:
     """The rows of the wanted sheet, or of the fullest, from row 1."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum
 
     try:
-        _inspect(zipfile.ZipFile(file.packed()), file.name)
+        if file.start.startswith(b"PK"):  # an xls sheet has at most 2²⁴ cells, and is not packed
+            _inspect(zipfile.ZipFile(file.packed()), file.name)
         book = CalamineWorkbook.from_filelike(file.packed())
         titles = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         sheet = book.get_sheet_by_name(_choose_sheet(book, titles, wanted, file.name))
     except (InputError, MemoryError):
         raise
     except Exception as error:  # zipfile and calamine have many types of error between them
-        raise InputError(f"{file}: not an xlsx workbook, or a damaged one ({error})") from None
+        raise InputError(f"{file}: a damaged or encrypted workbook, or another kind of Office file ({error})") from None
     margin = [""] * sheet.start[1] if sheet.start else []  # calamine leaves out empty first columns
     for row in _rows(sheet):
         yield margin + [str(value).upper() if isinstance(value, bool) else cell_text(value) for value in row]
@@ -55,10 +64,41 @@ def _choose_sheet(book: Any, titles: list[str], wanted: str | None, name: str) -
     return fullest
 
 
+def _check_extent(name: str, row: int, column: int) -> None:
+    if row * column > MAX_SHEET_CELLS:
+        raise InputError(
+            f"{name}: a sheet reaches row {row:,} and column {column:,}, past the limit of "
+            f"{MAX_SHEET_CELLS:,} cells; clear any stray cell far from the table"
+        )
+
+
+def _inspect_ods(archive: zipfile.ZipFile, name: str) -> None:
+    """In ods, one element can stand for any number of rows or cells."""
+    row = column = width = 0
+
+    def count(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column, width
+        if tag == "table:table":
+            row = width = 0
+        elif tag == "table:table-row":
+            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
+        elif tag.endswith("table-cell"):
+            column += int(attributes.get("table:number-columns-repeated", 1))
+            if any(key.startswith("office:") for key in attributes):
+                _check_extent(name, row, width := max(width, column))
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = count
+    parser.ParseFile(archive.open("content.xml"))
+
+
 def _inspect(archive: zipfile.ZipFile, name: str) -> None:
     """Check the limits first, since calamine holds a sheet's whole rectangle in memory, empty cells included."""
-    if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+    if (size := sum(entry.file_size for entry in archive.infolist())) > MAX_UNPACKED_BYTES:
         raise InputError(f"{name}: unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB")
+    check_unpacked(name, size, sum(entry.compress_size for entry in archive.infolist()))
+    if "content.xml" in archive.namelist():
+        _inspect_ods(archive, name)
     uncomputed = False
     for part in (part for part in archive.namelist() if part.startswith("xl/worksheets/")):
         width = 0
@@ -67,10 +107,6 @@ def _inspect(archive: zipfile.ZipFile, name: str) -> None:
                 uncomputed |= bool(_UNCOMPUTED.search(xml))
                 for letters, row in dict(_FILLED_CELL.findall(xml)).items():
                     width = max(width, sum((letter - ord("A") + 1) * 26**k for k, letter in enumerate(letters[::-1])))
-                    if width * int(row) > MAX_SHEET_CELLS:
-                        raise InputError(
-                            f"{name}: a sheet reaches row {int(row):,} and column {width:,}, past the limit of "
-                            f"{MAX_SHEET_CELLS:,} cells; clear any stray cell far from the table"
-                        )
+                    _check_extent(name, int(row), width)
     if uncomputed:
         notice(f"{name}: some formulas have no stored result and read as empty; save the file in a spreadsheet")
