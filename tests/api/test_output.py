@@ -70,7 +70,9 @@ def test_tiny_scores_keep_their_digits():
     Path("train").write_text("1 1:1\n1 1:1 3:1\n-1 2:1\n-1 2:1 3:1\n")
     model = th.fit("train", quiet=True).model
     th.predict(model, "train", out="usual.csv", quiet=True)
-    th.predict(replace(model, weights=model.weights * 1e-9, bias=model.bias * 1e-9), "train", out="tiny.csv")
+    th.predict(
+        replace(model, weights=model.weights * 1e-9, intercepts=model.intercepts * 1e-9), "train", out="tiny.csv"
+    )
     np.testing.assert_allclose(pd.read_csv("tiny.csv")["score"], pd.read_csv("usual.csv")["score"] * 1e-9, rtol=2e-5)
 
 

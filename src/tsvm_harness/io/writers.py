@@ -55,12 +55,13 @@ def check_output(output: PathLike | None, *inputs: object, table: bool = True) -
         raise InputError(f"{output}: no workbook is written here; choose another ending")
     if is_standard_output(output):
         return
+    like_a_document = suffix not in _WRITERS if table else suffix in _DOCUMENT_SUFFIXES
     for source in (each for each in inputs if isinstance(each, str | os.PathLike)):
         with suppress(OSError):  # a source that is missing is the reader's to report
             used = os.fstat(0) if source == "-" else Path(source).stat()
             if Path(output).is_file() and os.path.samestat(Path(output).stat(), used):
                 raise InputError(f"{output}: this command already uses that file; choose another name for the output")
-        if suffix in _DOCUMENT_SUFFIXES and Path(os.path.realpath(source)) in Path(output).resolve().parents:
+        if like_a_document and Path(os.path.realpath(source)) in Path(output).resolve().parents:
             raise InputError(f"{output}: would be one of the documents in {source}; choose a place outside that folder")
 
 
