@@ -67,8 +67,15 @@ def test_brackets_alone_make_no_list(label):
     ],
 )
 def test_more_than_a_label_is_refused_by_name(saved, cell, cause):
-    with pytest.raises(InputError, match=f"column 2 'label', row [34]: .*{cause}"):
+    with pytest.raises(InputError, match=f"column 2 'label'(, row [34]: .*{cause}|: an object is not a label)"):
         read_training(saved([["a"], ["b"], cell]), Reading())
+
+
+def test_a_column_of_objects_names_its_fields():
+    frame_of([[{"value": "a"}], [{"value": "b"}], []]).to_json("rows.jsonl", orient="records", lines=True)
+    with pytest.raises(InputError, match=r"Its fields are column 3 'label\.value'"):
+        read_training("rows.jsonl", Reading())
+    assert found(read_training("rows.jsonl", Reading(label="label.value")).labels) == (["a", "b"], [0, 1, -1])
 
 
 def test_joined_labels_get_a_notice(caplog):

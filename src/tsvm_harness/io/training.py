@@ -117,6 +117,11 @@ def _columns(chooser: Chooser, reading: Reading, partial_labels: bool) -> tuple[
     targets = chooser.given(reading.label, "label") or chooser.label(texts + numbers, optional=partial_labels)
     if len(targets) > 1 or set(targets) & set(texts + numbers):
         raise InputError(f"{name}: {option('label')} needs one column of its own")
+    if targets and (fields := chooser.fields_of(targets[0])):
+        raise InputError(
+            f"{name}, {chooser.title(targets[0])}: an object is not a label; name the field that holds the class's "
+            f"name with {option('label')}. Its fields are {chooser.listing(fields)}"
+        )
     if not (texts or numbers):
         texts = chooser.text(targets)
         numbers = chooser.vectors_beside_text(targets + texts) if texts else chooser.numeric(targets)

@@ -180,6 +180,12 @@ class Chooser:
                 found += run
         return sorted(found)
 
+    def fields_of(self, position: int) -> list[int]:
+        """The columns with the plain values inside this column's objects."""
+        prefix = f"{self.table.names[position]}."
+        nested = [k for k, name in enumerate(self.table.names) if name.startswith(prefix)]
+        return [k for k in nested if not self._holds_objects(k)] if self._holds_objects(position) else []
+
     def is_vector(self, position: int) -> bool:
         """Whether most of the filled cells are lists of numbers."""
         cells = self._first_cells[position]
