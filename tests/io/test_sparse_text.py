@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import lzma
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from tsvm_harness.io.blocks import Expected, open_stream
 from tsvm_harness.io.load import read_file
 from tsvm_harness.io.reading import Reading
 from tsvm_harness.io.sparse_text import write_labels, write_rows
+from tsvm_harness.io.training import read_training
 
 CLEAN = b"+1 1:0.5 3:2\n-1 2:1e-3\n0\n"
 
@@ -129,3 +131,58 @@ def test_what_is_written_reads_back_exactly(dense, as_pair):
     data = load_data("rows", labels="labels" if as_pair else None)
     np.testing.assert_array_equal(with_width(data.X, X.shape[1])[0].toarray(), dense)
     np.testing.assert_array_equal(data.y, y)
+
+
+def rows_labelled(labels):
+    return b"".join(b"%d 1:1\n" % label for label in labels)
+
+
+def test_padded_values():
+    assert load(b"1  1: .50  3:\t-2\n-1 2:  1\n").X.toarray().tolist() == [[0.5, 0, -2], [0, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [(b" 2:1", "the row has no label; .*unlabeled="), (b"1,2 2:1", "a row takes one label"), (b"1 2: 3:1", "'2:'")],
+)
+def test_odd_rows_get_their_true_cause(line, cause):
+    with pytest.raises(InputError, match=f"line 4: .*{cause}"):
+        load(CLEAN + line)
+
+
+@pytest.mark.parametrize("labels", [[1, 2, -1, -1, -1], [0, 1, 2, -1, -1, -1, -1], [2, 3, -1], [1, -1, -1]])
+def test_files_and_arrays_agree_on_minus_one(labels):
+    in_file, in_array = load(rows_labelled(labels)), load_data((np.ones((len(labels), 1)), labels))
+    assert (in_file.classes.tolist(), in_file.codes.tolist()) == (in_array.classes.tolist(), in_array.codes.tolist())
+
+
+@pytest.mark.parametrize("labels", [[0, 1, -1, -1, -1], [0, 1, 2, -1]])
+def test_no_class_is_dropped_where_two_markers_are_possible(labels):
+    with pytest.raises(InputError, match="pass unlabeled=-1, unlabeled=0"):
+        load(rows_labelled(labels))
+
+
+def test_a_stream_gives_labels_that_are_no_class():
+    Path("data.svm").write_bytes(rows_labelled([1, 0, -1, 1234567]))
+    for unlabeled, texts in (("auto", ["1", "", "-1", "1234567"]), (1234567, ["1", "0", "-1", ""])):
+        (block,) = open_stream("data.svm", Reading(unlabeled=unlabeled), Expected(None, 1, 1, np.array([-1, 1]))).blocks
+        assert block.labels.tolist() == texts
+
+
+def test_partial_labels_allow_one_class():
+    Path("data.svm").write_bytes(rows_labelled([0, 1, 0]))
+    labels = read_training("data.svm", Reading(unlabeled=0), partial_labels=True).labels
+    assert (repr(labels.classes.tolist()), labels.codes.tolist()) == ("[1]", [-1, 0, -1])
+
+
+def test_memory_does_not_follow_the_highest_index():
+    Path("data.svm").write_bytes(b"1 1:1\n-1 60000000:1\n")
+    tracemalloc.start()
+    try:
+        data = read_training("data.svm", Reading())
+        (block,) = open_stream("data.svm", Reading(), Expected(None, 50_000_000, 1, data.labels.classes)).blocks
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert (data.inputs.numbers.shape, block.inputs.numbers.nnz) == ((2, 60_000_000), 1)
+    assert peak < 50_000_000

@@ -33,6 +33,30 @@ std::string quoted(std::string_view text) {
     return "'" + shown + (text.size() > 40 ? "...'" : "'");
 }
 
+// Fixed-width formats pad a value, as in "40: .50".
+std::string_view next_pair(std::string_view& line) {
+    const std::string_view token = next_token(line);
+    if (token.empty() || token.back() != ':') return token;
+    std::string_view rest = line;
+    const std::string_view value = next_token(rest);
+    if (!parse_number(value)) return token;
+    line = rest;
+    return {token.data(), static_cast<size_t>(value.data() - token.data()) + value.size()};
+}
+
+double parse_label(std::string_view token, const LineReader& lines) {
+    const std::optional<double> label = parse_number(token);
+    if (!label) {
+        std::string cause = "expected a numeric label first, found " + quoted(token);
+        if (token.find(':') != token.npos)
+            cause += ", so the row has no label";
+        else if (token.find(',') != token.npos && parse_number(token.substr(0, token.find(','))))
+            cause += ", which is several labels, and a row takes one label";
+        lines.fail(cause);
+    }
+    return *label;
+}
+
 using Entry = std::pair<int32_t, float>;
 
 Entry parse_entry(std::string_view token, int index_base, const LineReader& lines) {
@@ -46,7 +70,9 @@ Entry parse_entry(std::string_view token, int index_base, const LineReader& line
     if (colon == 0 || colon == token.size() || token[colon] != ':')
         lines.fail("expected index:value, found " + quoted(token));
     if (index < index_base) lines.fail("indices start at 1 here, found " + quoted(token));
-    const std::optional<double> value = parse_number(token.substr(colon + 1));
+    size_t start = colon + 1;
+    while (start < token.size() && is_space(token[start])) ++start;
+    const std::optional<double> value = parse_number(token.substr(start));
     if (!value) lines.fail("the value in " + quoted(token) + " is not a finite number");
     if (std::fabs(*value) > kMaxMagnitude) lines.fail("the value in " + quoted(token) + " is beyond 1e15");
     return {static_cast<int32_t>(index - index_base), static_cast<float>(*value)};
@@ -128,13 +154,10 @@ TextRows read_rows(LineReader& lines, RowFormat format, int index_base) {
     while (std::optional<std::string_view> line = lines.next()) {
         if (format == RowFormat::kLabelled) {
             if (line->empty()) continue;
-            const std::string_view token = next_token(*line);
-            const std::optional<double> label = parse_number(token);
-            if (!label) lines.fail("expected a numeric label first, found " + quoted(token));
-            result.labels.push_back(*label);
+            result.labels.push_back(parse_label(next_token(*line), lines));
         }
         entries.clear();
-        for (std::string_view token; !(token = next_token(*line)).empty();)
+        for (std::string_view token; !(token = next_pair(*line)).empty();)
             if (token.substr(0, 4) != "qid:") entries.push_back(parse_entry(token, index_base, lines));
         if (!std::is_sorted(entries.begin(), entries.end())) std::sort(entries.begin(), entries.end());
         for (size_t k = 0; k < entries.size(); ++k) {
