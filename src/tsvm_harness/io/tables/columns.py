@@ -24,7 +24,8 @@ from .table import Table, texts_of
 from .vectors import looks_like_vector, usual_length
 
 _SAMPLE = 2000  # cells that judge a column: a share among them is right to within about two points
-_WIDE_SAMPLE = 100  # of each column where there are hundreds, and of vectors, which are costly to read
+_WIDE_SAMPLE = 100  # of each column where there are hundreds
+_JUDGED_CELLS = 30  # that show whether a column holds vectors, objects or dates
 _MANY_NUMBERS = 16  # columns in a run, from which they are a vector and not a few facts about the text
 _PROSE_WORDS = 4  # names, places and classes are mostly shorter
 _LONGEST_CLASS = 60  # characters; a longer value is a text
@@ -49,7 +50,7 @@ def _first_filled(column: pd.Series) -> list[Any]:
             return cell.strip() not in ("", "[]", "{}")
         return looks_like_vector(cell) or pd.isna(unwrapped(cell)) is not True
 
-    return list(islice(filter(is_filled, np.asarray(column)), _WIDE_SAMPLE))
+    return list(islice(filter(is_filled, column), _JUDGED_CELLS))
 
 
 @dataclass(frozen=True, eq=False)
@@ -199,7 +200,7 @@ class Chooser:
         """Whether the column holds ids, row numbers or dates."""
         if self._is_date(position) or holds_ids(self._name(position), self._values(position)):
             return True
-        cells = self.rows.iloc[:_SAMPLE, position]
+        cells = self._series[position].iloc[:_SAMPLE]
         return cells.dtype.kind != "f" and all(
             counts_up([cell.strip() for cell in texts_of(part)]) for part in (cells.iloc[:3], cells)
         )
@@ -208,13 +209,13 @@ class Chooser:
         return self.table.names[position] if self.table.has_header else None
 
     def _is_date(self, position: int) -> bool:
-        return holds_dates(self._name(position), self._values(position)[:_WIDE_SAMPLE])
+        return holds_dates(self._name(position), self._values(position)[:_JUDGED_CELLS])
 
     def _mostly_one_length(self, position: int) -> bool:
         """Lists of tokens or of annotators have any length. Vectors that cannot be read count, to get their error."""
         cells = self._first_cells[position]
         length, count = usual_length(cells)
-        return 2 * sum(map(looks_like_vector, self.rows.iloc[:, position])) > len(self.rows) and (
+        return 2 * sum(map(looks_like_vector, self._series[position])) > len(self.rows) and (
             not length or 2 * count > len(cells)
         )
 
@@ -225,7 +226,11 @@ class Chooser:
     @cached_property
     def _first_cells(self) -> list[list[Any]]:
         """The first filled cells of each column that has no numeric type, as they are."""
-        return [[] if native else _first_filled(self.rows.iloc[:, k]) for k, native in enumerate(self._native)]
+        return [[] if native else _first_filled(self._series[k]) for k, native in enumerate(self._native)]
+
+    @cached_property
+    def _series(self) -> list[pd.Series]:
+        return [column for _, column in self.rows.items()]
 
     @cached_property
     def _native(self) -> list[bool]:
@@ -233,11 +238,11 @@ class Chooser:
         return [dtype.kind in "iuf" for dtype in self.rows.dtypes]
 
     def _cells(self, position: int, rows: Any = slice(None)) -> list[str]:
-        return [cell.strip() for cell in label_texts(self.rows.iloc[:, position].iloc[rows])]
+        return [cell.strip() for cell in label_texts(self._series[position].iloc[rows])]
 
     def _filled(self, position: int) -> int:
         if self._native[position]:
-            return int(self.rows.iloc[:, position].count())
+            return int(self._series[position].count())
         return sum(map(bool, self._cells(position)))
 
     @cached_property
@@ -260,7 +265,7 @@ class Chooser:
 
     def _is_categorical(self, position: int) -> bool:
         if self._native[position]:
-            numbers = self.rows.iloc[:, position].dropna()
+            numbers = self._series[position].dropna()
             numbers = numbers.iloc[:: max(1, len(numbers) // _SAMPLE)]
             return bool(1 < numbers.nunique() <= max(len(numbers) // 2, 2))
         values = self._values(position)
@@ -271,7 +276,7 @@ class Chooser:
     def _is_numeric(self, position: int) -> bool:
         """Mostly numbers, so that a stray word in the column is an error and not a reason to pass it over."""
         if self._native[position]:
-            return bool(self.rows.iloc[:_SAMPLE, position].count() or self._filled(position))
+            return bool(self._series[position].iloc[:_SAMPLE].count() or self._filled(position))
         values = [value for value in self._values(position) if value.casefold() not in MISSING]
         return 2 * sum(map(looks_numeric, values)) > len(values)
 

@@ -57,8 +57,6 @@ class NumberReader:
     def read(self, block: pd.DataFrame) -> Array:
         """The chosen columns of a block. NaN stands for a missing value."""
         block = block.iloc[:, self._positions]
-        if self._table.typed:
-            block = block.infer_objects()
         native = np.array([dtype.kind in "biuf" for dtype in block.dtypes], bool)
         if native.all():
             values = np.array(block.to_numpy(float, na_value=np.nan), order="C")

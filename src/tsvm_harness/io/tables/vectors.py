@@ -17,7 +17,7 @@ from .table import Table
 
 _NUMBER = r"(?:np\.\w+\()?(?:[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?|inf)|nan|NaN|null|None)\)?"
 _START = re.compile(rf"\s*(?:array\(|tensor\()?\[[\[\s]*{_NUMBER}[\s,]+(?:{_NUMBER}|\.\.\.)(?:[\s,\]]|$)")
-_WHOLE_CELL = re.compile(r"(?:array\(|tensor\()?\[+([^\[\]]*)\]+(?:(?:,[^\[\]]*)?\))?")
+_WHOLE_CELL = re.compile(r"(?:array\(|tensor\()?\[(.*)\](?:(?:,[^\]]*)?\))?", re.DOTALL)
 _SCALAR_CALL = re.compile(r"np\.\w+\(|\)")  # a list of NumPy's numbers prints as [np.float32(0.5), ...]
 _CUT_SHORT = "was cut short when it was saved; save the vectors as lists (tolist()), or as Parquet"
 
@@ -59,8 +59,9 @@ def _items(text: str) -> list[str]:
         raise ValueError(_CUT_SHORT)
     if not (match := _WHOLE_CELL.fullmatch(text)):
         raise ValueError("is not a list of numbers")
-    inner = _SCALAR_CALL.sub("", match[1]) if "(" in match[1] else match[1]
-    inner = inner.replace("null", "nan").replace("None", "nan")
+    inner = match[1].strip("[]")
+    if "n" in inner:
+        inner = _SCALAR_CALL.sub("", inner).replace("null", "nan").replace("None", "nan")
     return inner.split(",") if "," in inner else inner.split()
 
 
