@@ -34,7 +34,7 @@ def _texts(rows):
     return pd.DataFrame({"text": [f"w{a} w{b} w{c} w{d}" for a, b, c, d in words.tolist()]})
 
 
-def streaming(folder):
+def streaming(folder, names=("rows.csv", "rows.jsonl", "rows.parquet")):
     """Texts of four generated words."""
     table = _texts(1_000_000)
     th.fit(table[:100].assign(label=["a", "b"] * 50), out=folder / "model", quiet=True)
@@ -43,10 +43,10 @@ def streaming(folder):
         "rows.jsonl": lambda rows, path: rows.to_json(path, orient="records", lines=True),
         "rows.parquet": lambda rows, path: rows.to_parquet(path),
     }
-    for name, write in writers.items():
+    for name in names:
         peaks = []
         for rows in (100_000, 1_000_000):
-            write(table[:rows], folder / name)
+            writers[name](table[:rows], folder / name)
             command = [*HARNESS, "predict", "model", name, "--out", "out.csv", "--keep", "--quiet"]
             cost = measure(command, folder, memory=True)
             print(f"{name}, {rows:,} rows: {cost.cpu:.0f} CPU s, {1000 * cost.peak_gb:.0f} MB")

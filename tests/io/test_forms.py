@@ -128,16 +128,16 @@ def test_one_table_gives_the_same_training_in_every_form(texts):
 def test_every_form_gives_the_same_model_and_predictions():
     rng, topics = np.random.default_rng(0), (["lunch", "home", "soon", "mum"], ["prize", "cash", "win", "free"])
     frame = table_of([" ".join(rng.choice([*topics[k], "the", "now"], 6)) for k in [0] * 6 + [1] * 6 + [0, 1] * 3])
-    model = th.fit(frame, out="frame.tsvm", quiet=True)
-    expected = th.predict("frame.tsvm", frame, quiet=True)[["label", "probability"]].to_numpy().tolist()
-    assert model is not None and {label for label, _ in expected} == {"ham", "spam"}
+    th.fit(frame, out="frame.tsvm", quiet=True)
+    expected = th.predict("frame.tsvm", frame, quiet=True).table[["label", "probability"]].to_numpy().tolist()
+    assert {label for label, _ in expected} == {"ham", "spam"}
     for name, write in WRITERS.items():
         write(frame, Path(name))
         refit = name in ("t.csv", "t.parquet", "folder")  # the other forms give the same Training
         if refit:
             th.fit(name, out="own.tsvm", quiet=True)
         found = th.predict("own.tsvm" if refit else "frame.tsvm", name, quiet=True)
-        assert found[["label", "probability"]].to_numpy().tolist() == expected, name
+        assert found.table[["label", "probability"]].to_numpy().tolist() == expected, name
 
 
 @pytest.mark.parametrize("name", ["t.csv.gz", "t.csv.zip", "t.parquet", "t.xlsx", "split.json", "values.json"])
