@@ -178,6 +178,11 @@ def test_other_layouts(content, rows):
     assert whole(saved(content)).to_numpy().tolist() == rows
 
 
+def test_json_lines_of_one_line_is_one_row():
+    record = {"id": 1, "data": {"text": "a"}, "annotations": [{"by": 1}, {"by": 2}]}
+    assert whole(saved(json.dumps(record), "one.jsonl"))["data.text"].tolist() == ["a"]
+
+
 def test_parquet_comes_in_blocks():
     pd.DataFrame({"x": range(5)}).to_parquet("t.parquet")
     blocks = read_table(open_source("t.parquet"), Reading()).blocks(2)

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from ...core.errors import InputError
 from ...core.notices import notice
+from ..streams import plain_name
 from .encoding import Text
 from .records import cell, fields_of, flattened
 from .table import Table, table_of_rows
@@ -125,7 +126,8 @@ def _rows_of(value: Any, name: str, is_name: Callable[[str], bool]) -> list[Any]
         ):
             raise InputError(f'{name}: "columns" must name each cell of a row of "data" once')
         return [dict(zip(names, row, strict=True)) for row in value["data"]]
-    if any(is_name(key) and isinstance(part, str) for key, part in value.items()):
+    named_lines = plain_name(name).suffix.lower() in (".jsonl", ".ndjson")
+    if any((named_lines or is_name(key)) and isinstance(part, str | int) for key, part in value.items()):
         return [value]
     tables = [key for key, part in value.items() if isinstance(part, list) and part and isinstance(part[0], dict)]
     all_lists = all(isinstance(part, list) for part in parts)
