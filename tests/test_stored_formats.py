@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from public_surface import surface
-from support import ROOT
+from support import ROOT, write_svm
 
 import tsvm_harness as th
 from tsvm_harness.model import file as model
@@ -45,6 +45,16 @@ def test_a_stored_run_opens_and_resumes_without_fitting(folder, monkeypatch):
     )
     again = th.grid_search("svmlin", data, split="run/split.txt", W=0.01, U=[0.1, 1], R=0.4, out="run")
     assert again.summary["n_points"] == 2
+
+
+@pytest.mark.parametrize(("labels", "marker"), [([1, 0, -1, -1, -1], 0), ([2, -1, -1], "none")])
+def test_a_run_made_when_minus_one_was_never_the_marker_opens(small, labels, marker):
+    write_svm("rows.svm", small.X[:100], np.resize(labels, 100))
+    made = th.grid_search("svmlin", "rows.svm", unlabeled=marker, l=10, W=0.01, U=1, R=0.4, out="run")
+    manifest = json.loads(Path("run/manifest.json").read_text())
+    manifest["data"]["source"]["unlabeled"] = "auto"
+    Path("run/manifest.json").write_text(json.dumps(manifest))
+    np.testing.assert_array_equal(th.open_run("run").select().weights, made.model.weights)
 
 
 def test_a_newer_run_folder_is_refused():

@@ -1,6 +1,7 @@
 """Finished runs: opening one again, and choosing among several."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from ..core.matrices import checksum
 from ..core.notices import option
 from ..io.dataset import Dataset, DataSource
 from ..io.load import Data, load_data, read_file
+from ..io.reading import Marker
 from ..runtime.executors import make_executor
 from ..search.run_folder import read_manifest
 from ..search.store import FolderStore
@@ -92,7 +94,7 @@ def open_run(
     except (KeyError, TypeError, ValueError):
         raise InputError(f"{folder / 'manifest.json'}: the manifest is damaged") from None
 
-    dataset = _data_again(folder, source, data, labels)
+    dataset = _data_again(folder, source, data, labels, checksums["data_checksum"])
     if dataset.checksum != checksums["data_checksum"]:
         raise InputError(
             f"{folder}: {dataset.name} is not the data of this run; name the right file with {option('data')}"
@@ -128,13 +130,22 @@ def open_run(
     return GridResult(split, trial=trial, search=search, share=share, run_dir=folder)
 
 
-def _data_again(folder: Path, source: DataSource | None, data: Data, labels: PathLike | None) -> Dataset:
+def _as_then(data: Data, labels: PathLike | None, unlabeled: Marker, wanted: str) -> Dataset:
+    """In a run folder of format 1, "auto" may stand for a rule that never took -1 as the marker. The checksum tells."""
+    for marker in (unlabeled, 0, "none") if unlabeled == "auto" else ():
+        with suppress(InputError):
+            if (dataset := load_data(data, labels=labels, unlabeled=marker)).checksum == wanted:
+                return dataset
+    return load_data(data, labels=labels, unlabeled=unlabeled)
+
+
+def _data_again(folder: Path, source: DataSource | None, data: Data, labels: PathLike | None, wanted: str) -> Dataset:
     if data is not None:
-        return load_data(data, labels=labels, unlabeled=source.get("unlabeled", "auto") if source else "auto")
+        return _as_then(data, labels, source.get("unlabeled", "auto") if source else "auto", wanted)
     if source is None:
         raise InputError(f"{folder}: this run was made from arrays; pass them again to open_run as data=")
     try:
-        return load_data(source["data"], labels=source.get("labels"), unlabeled=source.get("unlabeled", "auto"))
+        return _as_then(source["data"], source.get("labels"), source.get("unlabeled", "auto"), wanted)
     except InputError as error:
         raise InputError(f"{error}; if the run's data has moved, name it with {option('data')}") from None
 
