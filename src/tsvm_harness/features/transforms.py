@@ -1,12 +1,13 @@
 """Steps from a user's rows to a model's features. A model file stores each as settings and arrays."""
 
 from array import array
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Sized
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import count
 from numbers import Number
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -15,7 +16,7 @@ from ..core.errors import InputError
 from ..core.features import Features
 from ..core.matrices import Array, Sparse, as_dense, as_matrix, csr, row_lengths, with_width
 from ..core.schema import Inputs
-from .words import terms_of
+from .words import openings_of, symbols_of, terms_of
 
 MAX_TERMS = 1_000_000
 _SMALL_COLLECTION = 200  # texts; in fewer, even a telling term may occur only once
@@ -72,15 +73,25 @@ class Terms(Transform):
     kind = "terms"
     takes_text = True
     vocabulary: Array
+    symbols: bool = False  # the models of format 1 have none
+
+    def split(self, text: str) -> list[str]:
+        return terms_of(text) + symbols_of(text) if self.symbols else terms_of(text)
 
     @classmethod
-    def fitted(cls, texts: Sequence[str]) -> tuple["Terms", Sparse]:
+    def fitted(cls, texts: Sequence[str]) -> tuple[Self, Sparse]:
         """Also returns the counts. Beyond a small collection, a term has to occur in two texts."""
-        documents = Counter(term for text in texts for term in set(terms_of(text)))
+        numbers, empty = defaultdict[str, int](count().__next__), cls(np.zeros(0, np.uint8), symbols=True)
+        counts = _counts(([numbers[term] for term in empty.split(text)] for text in texts), numbers)
+        documents = np.bincount(counts.indices, minlength=len(numbers)).tolist()
         least = 2 if len(texts) >= _SMALL_COLLECTION else 1
-        ranked = sorted((-count, term) for term, count in documents.items() if count >= least)
-        terms = cls(np.frombuffer("\n".join(term for _, term in ranked[:MAX_TERMS]).encode(), np.uint8))
-        return terms, terms.apply(texts)
+        ranked = sorted((-documents[number], term) for term, number in numbers.items() if documents[number] >= least)
+        kept = [term for _, term in ranked[:MAX_TERMS]]
+        if not kept:  # the one empty term then has an empty column
+            return empty, sp.csr_array((len(texts), 1), dtype=np.float32)
+        return replace(empty, vocabulary=np.frombuffer("\n".join(kept).encode(), np.uint8)), as_matrix(
+            counts[:, [numbers[term] for term in kept]]
+        )
 
     @cached_property
     def terms(self) -> list[str]:
@@ -95,24 +106,44 @@ class Terms(Transform):
         return len(self.terms)
 
     def apply(self, rows: Any) -> Sparse:
-        if (
-            isinstance(rows, str | bytes | Mapping)
-            or sp.issparse(rows)
-            or getattr(rows, "ndim", isinstance(rows, Iterable)) != 1
-        ):
-            raise InputError("this model takes a list of texts")
-        return self.counted(terms_of(_as_text(row)) for row in rows)
+        return self.counted(map(self.split, as_texts(rows)))
 
     def counted(self, documents: Iterable[list[str]]) -> Sparse:
-        known, columns, starts = self._columns, array("i"), [0]
-        for terms in documents:
-            columns.extend([known[term] for term in terms if term in known])
-            starts.append(len(columns))
-        counts = csr(
-            np.ones(len(columns), np.float32), np.array(columns), np.array(starts), (len(starts) - 1, len(known))
-        )
-        counts.sum_duplicates()
-        return counts
+        known = self._columns
+        return _counts(([known[term] for term in terms if term in known] for terms in documents), known)
+
+
+@dataclass(frozen=True, eq=False)
+class Openings(Terms):
+    """Texts to their first word and their first two."""
+
+    kind = "openings"
+
+    def split(self, text: str) -> list[str]:
+        return openings_of(text)
+
+
+def _counts(documents: Iterable[list[int]], vocabulary: Sized) -> Sparse:
+    columns, starts = array("i"), [0]
+    for own in documents:
+        columns.extend(own)
+        starts.append(len(columns))
+    counts = csr(
+        np.ones(len(columns), np.float32), np.array(columns), np.array(starts), (len(starts) - 1, len(vocabulary))
+    )
+    counts.sum_duplicates()
+    return counts
+
+
+def as_texts(rows: Any) -> list[str]:
+    """A missing value is an empty text."""
+    if (
+        isinstance(rows, str | bytes | Mapping)
+        or sp.issparse(rows)
+        or getattr(rows, "ndim", isinstance(rows, Iterable)) != 1
+    ):
+        raise InputError("this model takes a list of texts")
+    return [_as_text(row) for row in rows]
 
 
 def _as_text(value: Any) -> str:
@@ -178,6 +209,21 @@ class Standardise(Transform):
 
 
 @dataclass(frozen=True, eq=False)
+class Centred(Transform):
+    """Vectors less their mean, at unit length again. A zero vector, that of an empty text, stays zero."""
+
+    kind = "centred"
+    mean: Array
+
+    @property
+    def takes(self) -> int:
+        return len(self.mean)
+
+    def apply(self, rows: Any) -> Features:
+        return Features.of((rows - self.mean) * rows.any(axis=1, keepdims=True)).unit_rows()
+
+
+@dataclass(frozen=True, eq=False)
 class UsedColumns(Transform):
     """Keeps the sparse columns that training saw, so that memory does not follow the highest index."""
 
@@ -225,7 +271,7 @@ class SideBySide(Transform):
         return sum(chain_width(branch.steps) or 0 for branch in self.branches)
 
     def apply(self, rows: Any) -> Features:
-        inputs = rows if isinstance(rows, Inputs) else Inputs(texts=rows)
+        inputs = rows if isinstance(rows, Inputs) else Inputs(as_texts(rows))
         if inputs.numbers is None and not all(branch.takes_text for branch in self.branches):
             raise InputError("this model takes a table with its columns of text and of numbers")
         return Features.side_by_side([apply_steps(branch.steps, inputs) * branch.scale for branch in self.branches])

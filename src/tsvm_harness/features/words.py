@@ -7,13 +7,14 @@ import regex
 
 STEM_MARK, NUMBER_MARK = "…", "#"
 
-_STEM_LETTERS = 5
+_STEM_LETTERS, _OPENING_CHARACTERS = 5, 100
 # Scripts that put no spaces between words; Korean does, but glues particles to them.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _WORD = regex.compile(
     rf"(?V1)([[{_UNSPACED}]--\p{{P}}]+)|([[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+|[\p{{Sc}}\p{{So}}])"
 )
 _ASCII_WORD = re.compile(r"[a-z0-9]+|\$")
+_SYMBOL = regex.compile(r"[\p{Sm}%&@#＃*§¶†‡‰]")
 _DIGITS = re.compile(r"\d+")
 
 
@@ -32,3 +33,14 @@ def terms_of(text: str) -> list[str]:
     words = split_words(text)
     stems = [word[:_STEM_LETTERS] + STEM_MARK for word in words if len(word) >= _STEM_LETTERS and word[0].isalpha()]
     return words + stems + [NUMBER_MARK * min(len(digits), 9) for digits in _DIGITS.findall(text)]
+
+
+def openings_of(text: str) -> list[str]:
+    """The first word, and the first two."""
+    words = split_words(text.lstrip()[:_OPENING_CHARACTERS])
+    return [" ".join(words[:count]) for count in (1, 2) if len(words) >= count]
+
+
+def symbols_of(text: str) -> list[str]:
+    """Signs that carry meaning, unlike commas and stops. A number sign takes its wide form, apart from NUMBER_MARK."""
+    return [sign.replace(NUMBER_MARK, "＃") for sign in _SYMBOL.findall(text)]

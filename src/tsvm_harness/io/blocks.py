@@ -75,7 +75,7 @@ def open_stream(source: Source, reading: Reading, expected: Expected) -> Stream:
     """The rows of a source as a model takes them. No block is empty."""
     opened = open_source(source)
     is_pair = reading.labels is not None and expected.schema is None
-    if isinstance(opened, File) and (is_pair or is_sparse_text(opened)):
+    if isinstance(opened, File) and (is_pair or is_sparse_text(opened, reading.separator)):
         if expected.schema and expected.schema.text:
             raise InputError(f"{opened}: holds SVMlight-format rows, and this model was trained on text")
         return Stream(opened.name, _sparse_blocks(expected, opened, reading))

@@ -11,7 +11,7 @@ from ..core.labels import Labels
 from ..core.matrices import Array
 from ..core.notices import notice, option
 from ..core.schema import Inputs, Schema
-from ..features.words import split_words
+from ..features.words import split_words, symbols_of
 from .load import read_file
 from .reading import Reading, Source
 from .source import is_sparse_text, open_source, read_table
@@ -42,7 +42,7 @@ class Training:
 def read_training(source: Source, reading: Reading, *, partial_labels: bool = False) -> Training:
     """All rows of a source, with their labels. ``partial_labels`` allows fewer than two classes, or no labels."""
     opened, wanted = open_source(source), wanted_names(reading.text, reading.numeric, reading.label)
-    if isinstance(opened, File) and (reading.labels is not None or is_sparse_text(opened)):
+    if isinstance(opened, File) and (reading.labels is not None or is_sparse_text(opened, reading.separator)):
         if wanted:
             arguments = f"{option('text')}, {option('numeric')} and {option('label')}"
             raise InputError(f"{opened}: {arguments} name a table's columns, and this is read as sparse rows")
@@ -140,7 +140,7 @@ def _report_left_out(chooser: Chooser, unused: list[int]) -> None:
 
 def _texts(chooser: Chooser, positions: list[int]) -> list[str]:
     texts, place = joined_texts(chooser.rows, positions), f"{chooser.table.name}, {chooser.listing(positions)}"
-    if (wordless := sum(not split_words(text) for text in texts)) == len(texts):
+    if (wordless := sum(not (split_words(text) or symbols_of(text)) for text in texts)) == len(texts):
         raise InputError(f"{place}: no words to learn from")
     if wordless:
         notice(f"{place}: rows without a usable word: {wordless:,}")
