@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 BUILT_FROM := $(wildcard src/engine/*/*) $(wildcard build_tools/* vendor/*.toml)
 
-.PHONY: setup solvers demo test lint
+.PHONY: setup solvers models demo test lint
 
 setup: $(VENV)/installed
 
@@ -14,6 +14,10 @@ $(VENV)/installed: pyproject.toml $(BUILT_FROM)
 
 solvers: setup
 	$(BIN)/harness solvers build all
+
+models: setup
+	$(BIN)/python -m pip install --quiet torch==2.13.0 'sentence-transformers>=5'
+	$(BIN)/python -c "from tsvm_harness.features.encoders.files import find_files as get; get('minilm'); get('all-MiniLM-L6-v2')"
 
 demo: setup
 	$(BIN)/harness grid svmlin --l 90

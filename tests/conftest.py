@@ -6,7 +6,7 @@ from support import write_svm
 
 from tsvm_harness.io.synthetic import generate
 
-os.environ["HARNESS_OFFLINE"] = "1"
+os.environ["HARNESS_OFFLINE"] = os.environ["HF_HUB_OFFLINE"] = "1"
 settings.register_profile(
     "quick",
     derandomize=True,

@@ -13,6 +13,7 @@ import pytest
 from sklearn.datasets import dump_svmlight_file
 
 from tsvm_harness import InputError
+from tsvm_harness.features.encoders.files import find_files
 from tsvm_harness.solvers.registry import make_solver
 
 ROOT = Path(__file__).parents[1]
@@ -86,6 +87,20 @@ def require_solver(name):
         make_solver(name).program()
     except InputError as error:
         (pytest.fail if os.environ.get("REQUIRE_SOLVERS") else pytest.skip)(str(error))
+
+
+def needed(what, present):
+    """CI gets the models and Chromium first and sets REQUIRE_EXTRAS, so that their tests cannot skip there."""
+    if not present:
+        (pytest.fail if os.environ.get("REQUIRE_EXTRAS") else pytest.skip)(f"{what} is absent; `make models` gets it")
+
+
+def hub_folder(name):
+    """The folder of a pretrained model that is already downloaded."""
+    try:
+        return find_files(name).folder
+    except InputError:
+        return needed(f"the pretrained model {name}", False)
 
 
 def partly(labels, kept, marker):

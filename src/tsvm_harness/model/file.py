@@ -10,8 +10,11 @@ from ..core.errors import InputError
 from ..core.files import PathLike, harness_version, parse_versioned, to_json
 from ..core.matrices import Array
 from ..core.schema import Column, Schema
+from ..features.encoders.encoder import Encoder
 from ..features.transforms import (
     Branch,
+    Centred,
+    Openings,
     SideBySide,
     Standardise,
     Terms,
@@ -25,7 +28,8 @@ from .archive import read_arrays, write_arrays
 
 FORMAT_VERSION = 2
 _TRANSFORMS: dict[str, type[Transform]] = {
-    step.kind: step for step in (UnitRows, Terms, TermWeights, Standardise, UsedColumns, SideBySide)
+    step.kind: step
+    for step in (UnitRows, Terms, TermWeights, Standardise, UsedColumns, Openings, Encoder, Centred, SideBySide)
 }
 
 

@@ -1,7 +1,7 @@
 """The model that users save and apply."""
 
 from collections.abc import Mapping
-from dataclasses import InitVar, dataclass, field
+from dataclasses import InitVar, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,8 @@ from ..core.matrices import Array, Sparse, as_matrix, with_width
 from ..core.notices import notice
 from ..core.problem import LinearModel
 from ..core.schema import Inputs, Schema
-from ..features.transforms import SideBySide, Transform, apply_steps
+from ..features.encoders.encoder import Encoder, EncoderNames, named_encoders
+from ..features.transforms import Branch, SideBySide, Transform, apply_steps
 from ..io.blocks import frame_inputs
 from .file import read_model, schema_from_layout, write_model
 from .scores import class_scores, probabilities, winning_classes
@@ -269,6 +270,32 @@ def features_for(model: Model, inputs: Inputs) -> Features:
     return model._features(inputs)
 
 
+def _branches(model: Model) -> tuple[Branch, ...]:
+    return model.transforms[0].branches if model.transforms and isinstance(model.transforms[0], SideBySide) else ()
+
+
+def encoders_of(model: Model) -> list[Encoder]:
+    return [step for branch in _branches(model) for step in branch.steps if isinstance(step, Encoder)]
+
+
+def with_encoders_at(model: Model, places: EncoderNames) -> Model:
+    """The same model, with each encoder taken from the place whose files have its checksum."""
+    if not (moved := {encoder.checksum: encoder for encoder in named_encoders(places)}):
+        return model
+    if strangers := set(moved) - {encoder.checksum for encoder in encoders_of(model)}:
+        raise InputError(
+            f"{moved[strangers.pop()].place}: the model was not trained with these files; their checksum differs"
+        )
+    branches = [
+        replace(
+            branch,
+            steps=tuple(moved.get(step.checksum, step) if isinstance(step, Encoder) else step for step in branch.steps),
+        )
+        for branch in _branches(model)
+    ]
+    return replace(model, transforms=(SideBySide(tuple(branches)),))
+
+
 def _with_width(X: Any, width: int) -> Any:
     """A sparse file does not state its width, so only a dense matrix can have a wrong one."""
     if sp.issparse(X):
@@ -285,7 +312,7 @@ def _with_width(X: Any, width: int) -> Any:
     return dense
 
 
-def load_model(path: PathLike) -> Model:
+def load_model(path: PathLike, *, encoder: EncoderNames = None) -> Model:
     """Open a model that ``harness fit``, ``harness grid`` or :meth:`Model.save` wrote.
 
     Nothing in the file is unpickled or run.
@@ -294,6 +321,8 @@ def load_model(path: PathLike) -> Model:
     ----------
     path : str or path
         A model file of this release or an earlier one.
+    encoder : str, path or list of them, optional
+        Where the model's encoders are now, if they have moved. Their files must be the same.
 
     Returns
     -------
@@ -310,4 +339,4 @@ def load_model(path: PathLike) -> Model:
     >>> th.load_model("tickets.tsvm").predict(["Please refund the fee"]).tolist()
     ['billing']
     """
-    return Model(**read_model(path))
+    return with_encoders_at(Model(**read_model(path)), encoder)
