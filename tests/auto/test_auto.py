@@ -154,7 +154,8 @@ def test_a_given_share_is_used(small):
 
 def test_the_forms_of_a_share():
     two, three = np.array(["ham", "spam"]), np.array(["a", "b", "c"])
-    assert given_shares(0.1, two) == given_shares({"Spam": 0.1}, two) == pytest.approx(given_shares({"ham": 0.9}, two))
+    for form in (0.1, {"Spam": 0.1}, {"ham": 0.9}):
+        assert given_shares(form, two) == pytest.approx([0.9, 0.1])
     assert given_shares({"a": 0.5, "c": 0.2}, three) == pytest.approx([0.5, 0.3, 0.2])
     for wrong in (0.2, [0.5, 0.5, 0.5], {"a": 0.5, "z": 0.2}, [0.1] * 4, [2, 0.1]):
         with pytest.raises(th.InputError, match="share"):

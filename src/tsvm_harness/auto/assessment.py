@@ -41,6 +41,10 @@ class HeldOut:
         low, high = slow_import("scipy.special").betaincinv(value * rows + 0.5, (1 - value) * rows + 0.5, [0.05, 0.95])
         return Accuracy(value, min(float(low), value), max(float(high), value))
 
+    def probabilities(self, scores: Array | None = None) -> Array:
+        """Calibrated on these rows: their own, or those of other ``scores``."""
+        return probabilities(self.scores if scores is None else scores, self.calibration()[0])
+
     def calibration(self) -> tuple[float, float]:
         """The slope from scores to log-odds, and its log loss. Platt's softened targets keep the slope finite."""
         softness = 1 / (len(self.codes) + 2)

@@ -1,4 +1,4 @@
-"""One linear model, on the plain features, that learns the teachers' labels. So new rows need no graph."""
+"""One linear model, on the plain features, that learns the engine's blend. So new rows need no graph."""
 
 import numpy as np
 
@@ -12,15 +12,6 @@ _C = 1.25
 _SURE = 0.4  # a teacher's score from which a row counts fully
 _LABELLED_WEIGHT = 2
 _OWN_PULL = 0.5  # roughly the part of its dual variable by which a row moves its own score
-
-
-def margins(scores: Array) -> Array:
-    """Sub-problems × rows: each class's lead over its best rival. With two classes, the one score is that lead."""
-    if len(scores) == 1:
-        return scores
-    second, first = np.sort(scores, axis=0)[-2:]
-    lead: Array = (scores - np.where(scores == first, second, first)) / 2
-    return lead
 
 
 def fit_student(X: Features, y: Array, lead: Array) -> LinearModel:

@@ -1,6 +1,5 @@
-"""For one class against the rest: a blend of transductive SVMs over views, shares and unlabelled weights."""
+"""For two classes: a blend of the engine's transductive SVMs over views, shares and unlabelled weights."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,14 +8,14 @@ import numpy as np
 from ..core.errors import SolverError
 from ..core.matrices import Array
 from ..core.problem import Problem
-from ..runtime.executors import Executor
+from ..runtime.executors import Runtime
 from ..search.tasks import score_all, spread
 from ..selection.blend import blend_weights, unit_spread
 from ..selection.class_share import ClassShare
-from ..selection.folds import NO_FOLD, Fold
+from ..selection.folds import Fold
 from ..solvers.contract import Point, Settings
 from ..solvers.svmlin import MultiSwitch
-from .pool import Pool
+from .task import Task
 
 _STEPS = np.linspace(-1.75, 1.75, 8)  # one register of shares, in deviations of the estimate
 _PRIORS = {0.03: 0.05, 0.3: 0.1, 3.0: 0.75}  # of each unlabelled weight; the supervised model has the rest
@@ -57,39 +56,26 @@ def _fit_view(view: Problem, y: Array, fold: Fold, points: list[Point], settings
     return _standardised(scores, problem.unlabelled)
 
 
-def fit_teacher(
-    pool: Pool,
-    y: Array,
-    *,
-    folds: list[Fold],
-    supervised: Array,
-    share: ClassShare,
-    row_weights: Array,
-    executor: Executor,
-    advance: Callable[[int], None],
-) -> Teacher:
-    """``supervised`` holds the supervised model's scores, laid out as the teacher's."""
-    views, labelled, unlabelled = pool.views, np.flatnonzero(y), np.flatnonzero(y == 0)
-    points, fits = _points(share, len(labelled)), [NO_FOLD, *folds]
+def fit_teacher(task: Task, share: ClassShare, runtime: Runtime) -> Teacher:
+    (y,), labelled, unlabelled = task.labels.against_rest(), task.labels.labelled, task.labels.unlabelled
+    views, folds, fits, points = task.pool.engine_views.by_name, task.folds, task.fits, _points(share, len(labelled))
+    supervised = np.array([model.scores_of(task.block.features) for model in task.baselines])
+    row_weights = share.class_weights(y[labelled])
     scores = np.zeros((len(fits), len(views) * len(points) + 1, len(y)), np.float32)
     scores[:, -1] = _standardised(supervised.T, unlabelled)
 
-    def receive(position: int, block: Array) -> None:
+    settings = Settings(task.pool.seed)
+    work = [partial(_fit_view, view, y, fit, points, settings) for view in views.values() for fit in fits]
+    for position, block in enumerate(runtime.results("searching in the engine", work)):
         view, fit = divmod(position, len(fits))
         scores[fit, view * len(points) : (view + 1) * len(points)] = block
-        advance(1)
-
-    settings = Settings(pool.seed)
-    executor.run(
-        [partial(_fit_view, view, y, fit, points, settings) for view in views.values() for fit in fits], receive
-    )
 
     out_of_fold = np.zeros((scores.shape[1], len(labelled)))
     for own, fold in zip(scores[1:], folds, strict=True):
         out_of_fold[:, fold.held_out] = own[:, labelled[fold.held_out]]
     strengths = np.tile([point["U"] for point in points], len(views))
     priors = np.append([_PRIORS[U] * len(_PRIORS) / len(strengths) for U in strengths], 1 - sum(_PRIORS.values()))
-    seen = [np.delete(np.arange(len(labelled)), fit.held_out) for fit in fits]
+    seen = [np.setdiff1d(task.tested, fit.held_out) for fit in fits]
     weights = np.array(
         [blend_weights(out_of_fold[:, rows], y[labelled[rows]], row_weights[rows], priors) for rows in seen]
     )
@@ -97,6 +83,6 @@ def fit_teacher(
     return Teacher(
         _standardised(np.einsum("fc,fcr->rf", weights, scores), unlabelled),
         weights[:, :-1] @ (strengths == _FULL_WEIGHT),
-        dict(zip(views, by_view.tolist(), strict=True)),
+        dict(zip([*views, "the supervised SVM"], [*by_view.tolist(), float(weights[0, -1])], strict=True)),
         len(priors),
     )

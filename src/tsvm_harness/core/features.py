@@ -68,8 +68,8 @@ class Features:
 
     def __matmul__(self, weights: Array) -> Array:
         border = self.sparse.shape[1]
-        products: Array = self.sparse @ weights[:border] + self.dense @ weights[border:]
-        return products
+        products: Array = self.dense @ weights[border:]
+        return products + self.sparse @ weights[:border] if border else products
 
     def transposed_times(self, values: Array) -> Array:
         """Xᵀ·values."""
@@ -81,6 +81,29 @@ class Features:
         if self.sparse.shape[1]:
             products += (self.sparse @ others.sparse.T).toarray()
         return products
+
+    def squares_times(self, factors: Array) -> Array:
+        """For each row, Σ factor × value²."""
+        border = self.sparse.shape[1]
+        sums: Array = self.sparse.power(2) @ factors[:border] + np.einsum(
+            "ij,ij,j->i", self.dense, self.dense, factors[border:]
+        )
+        return sums
+
+    def times_columns(self, factors: Array) -> "Features":
+        sparse = self.sparse.copy()
+        sparse.data *= factors[sparse.indices]
+        return Features(sparse, self.dense * factors[sparse.shape[1] :])
+
+    def with_constant(self, value: float) -> "Features":
+        """With a last column of that value, whose weight is a bias."""
+        return Features(self.sparse, np.column_stack([self.dense, np.full(len(self), value, np.float32)]))
+
+    def used_columns(self) -> tuple["Features", Array]:
+        """Without the sparse columns that are empty here. Also returns the former number of each column."""
+        border = self.sparse.shape[1]
+        used = np.flatnonzero(np.bincount(self.sparse.indices, minlength=border))
+        return Features(self.sparse[:, used], self.dense), np.concatenate([used, np.arange(border, self.shape[1])])
 
     def lengths(self) -> Array:
         lengths: Array = np.hypot(row_lengths(self.sparse), np.linalg.norm(self.dense, axis=1))

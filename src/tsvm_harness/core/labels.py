@@ -102,6 +102,17 @@ class Labels:
         """The labelled rows of each class."""
         return np.bincount(self.codes[self.labelled], minlength=len(self.classes))
 
+    def members(self) -> Array:
+        """Classes × labelled rows: whether the row has that class."""
+        members: Array = self.codes[self.labelled] == np.arange(len(self.classes))[:, np.newaxis]
+        return members
+
+    def without(self, rows: Array) -> "Labels":
+        """The same, with these rows unlabelled."""
+        codes = self.codes.copy()
+        codes[rows] = -1
+        return Labels(self.classes, codes)
+
     def against_rest(self) -> list[Array]:
         """Two-class labels of +1, -1 and 0: one vector for the second of two classes, otherwise one for each class."""
         positives = [1] if len(self.classes) == 2 else range(len(self.classes))

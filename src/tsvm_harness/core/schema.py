@@ -80,3 +80,8 @@ class Inputs:
 
     def __len__(self) -> int:
         return int(self.numbers.shape[0]) if self.texts is None else len(self.texts)
+
+    def __getitem__(self, rows: Any) -> "Inputs":
+        """``rows`` is an array of positions."""
+        numbers = self.numbers.tocsr() if hasattr(self.numbers, "tocsr") else self.numbers
+        return Inputs(self.texts and [self.texts[row] for row in rows], None if numbers is None else numbers[rows])

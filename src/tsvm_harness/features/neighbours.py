@@ -34,3 +34,17 @@ def cosine_graph(neighbours: Array, cosines: Array) -> Sparse:
     graph = sp.csr_array((values, neighbours.flatten(), np.arange(count + 1) * k), shape=(count, count))
     graph.eliminate_zeros()
     return graph
+
+
+def random_walk(graph: Sparse) -> Sparse:
+    """A step from each row to one of its neighbours, or to a row whose neighbour it is."""
+    both_ways = graph + graph.T
+    return (sp.diags_array(1 / np.maximum(both_ways.sum(axis=1), 1e-9)) @ both_ways).astype(np.float32).tocsr()
+
+
+def diffused(values: Array, walk: Sparse, part: float, steps: int) -> Array:
+    """Each row takes ``part`` of its values from its neighbours, again and again."""
+    result = values
+    for _ in range(steps):
+        result = (1 - part) * values + part * (walk @ result)
+    return result

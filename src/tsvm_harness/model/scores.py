@@ -23,3 +23,12 @@ def probabilities(scores: Array, slope: float) -> Array:
     odds: Array = np.exp(logits - logits.max(axis=1, keepdims=True))
     odds /= odds.sum(axis=1, keepdims=True)
     return odds
+
+
+def leads(scores: Array) -> Array:
+    """Classes × rows: each class's lead over its best rival. With two classes, the one score is that lead."""
+    if scores.ndim == 1:
+        return scores[np.newaxis]
+    second, first = np.sort(scores.T, axis=0)[-2:]
+    lead: Array = scores.T - np.where(first == scores.T, second, first)
+    return lead

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from ..core.cancellation import raise_if_cancelled, stop_signal
 from ..core.errors import InputError
 from ..core.imports import slow_import
+from ..core.notices import progress
 
 T = TypeVar("T")
 
@@ -95,3 +96,15 @@ class Runtime:
 
     executor: Executor = field(default_factory=lambda: LocalExecutor(1))
     quiet: bool = True
+
+    def results(self, title: str, work: Sequence["partial[T]"]) -> list[T]:
+        """In the order of ``work``."""
+        results: dict[int, T] = {}
+        with progress(title, len(work), quiet=self.quiet) as advance:
+
+            def receive(position: int, result: T) -> None:
+                results[position] = result
+                advance(1)
+
+            self.executor.run(work, receive)
+        return [results[position] for position in range(len(work))]

@@ -3,10 +3,13 @@
 import numpy as np
 
 from ..core.matrices import Array
+from ..solvers.many_class import log_softmax
 from .candidates import SUPERVISED, Candidates, Choice, RuleOptions, without_folds
 
 _SHARPNESS = 2.5  # from a score of unit spread to log-odds, as measured on the suite
 _TINY_SPREAD = 1e-12  # below it a model is constant, and is left as it is
+_SLOPES = np.geomspace(0.2, 8, 17)
+_ROWS_FOR_A_UNIT = 16  # with many labels, the best candidate would otherwise take all the weight
 _NEGLIGIBLE = 1e-4  # of the greatest weight
 
 
@@ -21,8 +24,29 @@ def blend_weights(scores: Array, labels: Array, row_weights: Array, priors: Arra
 
     ``scores`` is candidates × labelled rows, out of fold and at unit spread.
     """
-    losses = np.logaddexp(0, -_SHARPNESS * labels * scores) @ row_weights
-    weights: Array = priors * np.exp(-(losses - losses.min()) / 2)
+    return _weights(np.logaddexp(0, -_SHARPNESS * labels * scores) @ row_weights / 2, priors)
+
+
+class TemperedBlend:
+    """The blend for any number of classes, whose candidates have no common scale: each gets its best slope first.
+
+    ``scores`` is candidates × classes × labelled rows, out of fold.
+    """
+
+    def __init__(self, scores: Array, codes: Array) -> None:
+        softness, rows = 1 / (len(codes) + 2), np.arange(len(codes))  # Platt's, which keeps a slope finite
+        logs = (log_softmax(slope * scores) for slope in _SLOPES.tolist())
+        self._losses = np.array([-(1 - softness) * own[:, codes, rows] - softness * own.mean(axis=1) for own in logs])
+
+    def fitted(self, rows: Array) -> tuple[Array, Array]:
+        """Each candidate's weight and slope, from the labelled rows in this mask."""
+        losses = self._losses @ rows
+        evidence = max(2.5, int(rows.sum()) / _ROWS_FOR_A_UNIT)
+        return _weights(losses.min(axis=0).astype(np.float64) / evidence, 1), _SLOPES[losses.argmin(axis=0)]
+
+
+def _weights(losses: Array, priors: Array | float) -> Array:
+    weights: Array = priors * np.exp(losses.min() - losses)
     weights[weights < _NEGLIGIBLE * weights.max()] = 0
     weights /= weights.sum()
     return weights

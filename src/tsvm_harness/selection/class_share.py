@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..core.errors import InputError
+from ..core.labels import Labels
 from ..core.matrices import Array
 from ..core.problem import Problem
 from ..solvers.contract import SHARE
@@ -17,6 +18,7 @@ from .folds import make_folds
 Shares: TypeAlias = float | Sequence[float] | Mapping[Any, float] | None
 
 Z_95 = 1.645  # the normal distribution's 95th percentile, which bounds a 90 % interval
+_POWERS, _CONCENTRATIONS = np.linspace(0, 1.5, 7), np.geomspace(0.3, 100, 20)  # the latter in labels a class
 _REPEATS = 3  # of the five folds, so that one unlucky deal counts for little
 _MOST_UNLABELLED = 20_000  # more rows would move the mean score by under a hundredth of its spread
 _SHARES = np.linspace(0.0025, 0.9975, 399)
@@ -125,7 +127,7 @@ class ClassShare:
         return f"{estimate}, assuming that the labelled ones ({self.labelled:.0%}) are a random sample"
 
 
-def find_share(problem: Problem, seed: int, given: float | None = None, classes: int = 2) -> ClassShare:
+def find_share(problem: Problem, seed: int, given: float | None = None) -> ClassShare:
     """The given share, or else an estimate from cheap supervised folds."""
     labels = problem.y[problem.labelled]
     if given is not None:
@@ -141,14 +143,14 @@ def find_share(problem: Problem, seed: int, given: float | None = None, classes:
         (fold.held_out, model.scores(labelled.X[fold.held_out]), model.scores(unlabelled))
         for fold, model in zip(folds, models, strict=True)
     ]
-    return estimate_share(labels, scored, classes)
+    return estimate_share(labels, scored)
 
 
-def given_shares(share: Shares, classes: Array) -> list[float | None]:
-    """One for each sub-problem: for two classes that of the second, otherwise one for each class."""
-    names, two = [str(name) for name in classes.tolist()], len(classes) == 2
+def given_shares(share: Shares, classes: Array) -> Array | None:
+    """One for each class, if the user gave any."""
     if share is None:
-        return [None] * (1 if two else len(names))
+        return None
+    names = [str(name) for name in classes.tolist()]
     if isinstance(share, Mapping):
         by_name = {str(name).casefold(): value for name, value in share.items()}
     else:
@@ -171,8 +173,53 @@ def given_shares(share: Shares, classes: Array) -> list[float | None]:
         raise InputError(
             f"share needs a value for all of the classes {', '.join(names)}, or all but one, adding up to 1"
         )
-    shares: list[float | None] = [known.get(position, 1 - total) for position in range(len(names))]
-    return shares[1:] if two else shares
+    shares: Array = np.array([known.get(position, 1 - total) for position in range(len(names))])
+    return shares / float(shares.sum())
+
+
+def expected_shares(counts: Array, found: Array | None = None) -> Array:
+    """The posterior mean of many classes' shares, from their labelled ``counts``, under a prior that the data chooses.
+
+    The prior is a Dirichlet centred on a power of the shares that a model ``found`` among all rows: 0 gives equal
+    classes, and 1 the model's. The counts weigh each power and each concentration by their likelihood. Equal counts
+    were chosen by someone, and say nothing.
+    """
+    if found is not None and np.ptp(counts) <= 1:
+        centre: Array = found ** _POWERS.mean()
+        return centre / float(centre.sum())
+    log_gamma = np.vectorize(math.lgamma)
+    centres = (np.ones(len(counts)) if found is None else found) ** _POWERS[:, np.newaxis]
+    totals = len(counts) * _CONCENTRATIONS[:, np.newaxis, np.newaxis]
+    priors = totals * centres / centres.sum(axis=1, keepdims=True)
+    logs = (log_gamma(counts + priors) - log_gamma(priors)).sum(axis=2, keepdims=True)
+    logs += log_gamma(totals) - log_gamma(totals + counts.sum())
+    weights = np.exp(logs - logs.max())
+    shares: Array = (weights * (counts + priors) / (counts.sum() + totals)).sum(axis=(0, 1)) / weights.sum()
+    return shares
+
+
+def shares_from_probabilities(labels: Labels, predicted: Array, held_out: Array, codes: Array) -> list[ClassShare]:
+    """Each class's share, as its mean probability corrected by the errors on held-out labels.
+
+    ``predicted`` is the mean over all rows, and ``held_out`` has the probabilities of rows whose classes are ``codes``.
+    The correction is that of prediction-powered inference (Angelopoulos et al. 2023). It is noisy, so the value takes
+    half of it, and the interval allows for either half.
+    """
+    errors, counts = np.eye(len(predicted))[codes] - held_out, labels.counts
+    correction = errors.mean(axis=0)
+    # A handful of rows can show a class no error at all, so its variance is at least its part of the whole.
+    variance = np.maximum(np.square(errors).mean(axis=0), predicted * np.square(errors).sum(axis=1).mean())
+    variance += predicted * (1 - predicted) / (len(codes) + 2)
+    value = np.maximum(predicted + correction / 2, predicted / 2)
+    value /= value.sum()
+    reach = Z_95 * np.sqrt(variance / len(codes) + np.square(correction / 2) / len(predicted))
+    surprise = np.sum(np.square(counts - counts.sum() * value) / (counts.sum() * value))  # Pearson's χ²
+    differs = bool(surprise > len(value) - 1 + 3 * np.sqrt(2 * (len(value) - 1)))
+    columns = value, np.maximum(value - reach, 0), np.minimum(value + reach, 1), counts / counts.sum()
+    return [
+        ClassShare(mean, low, high, own, "estimated", differs)
+        for mean, low, high, own in np.transpose(columns).tolist()
+    ]
 
 
 def row_weights(shares: list[ClassShare], codes: Array) -> Array:
@@ -194,11 +241,10 @@ def labelled_share(labels: Array) -> ClassShare:
     return ClassShare(share, *_interval(_from_counts(labels)), share, "labelled")
 
 
-def estimate_share(labels: Array, folds: list[tuple[Array, Array, Array]], classes: int = 2) -> ClassShare:
+def estimate_share(labels: Array, folds: list[tuple[Array, Array, Array]]) -> ClassShare:
     """Each fold gives its held-out positions in ``labels``, their scores, and the same model's scores on U.
 
     The mean of a bounded score over U is a mixture of the two classes' means, whatever L's own share is.
-    ``classes`` counts the classes of which the positive one is set against the rest.
     """
     standard = [
         ((own - on_u.mean()) / (on_u.std() or 1), (on_u - on_u.mean()) / (on_u.std() or 1)) for _, own, on_u in folds
@@ -222,7 +268,7 @@ def estimate_share(labels: Array, folds: list[tuple[Array, Array, Array]], class
     log_likelihood = -0.5 * ((on_unlabelled - expected) ** 2 / variance + np.log(variance))
     likelihood = np.exp(log_likelihood - log_likelihood.max())
 
-    doubt = _DOUBT_IF_EQUAL if abs(len(groups[0]) - len(labels) / classes) < 1 else _DOUBT
+    doubt = _DOUBT_IF_EQUAL if abs(len(groups[0]) - len(labels) / 2) < 1 else _DOUBT
     drawn, chosen = (1 - doubt) * _from_counts(labels) * likelihood, doubt * likelihood / len(_SHARES)
     posterior = (drawn + chosen) / (drawn + chosen).sum()
     labelled = float(np.mean(labels > 0))

@@ -24,12 +24,11 @@ def linear_svc(problem: Problem, C: float, *, intercept: bool) -> LinearModel:
 
 def fit_svm(rows: Features, signs: Array, costs: Array | float, *, intercept: bool) -> LinearModel:
     """The same for rows that all have a label, each with its own C or all with one."""
-    sparse, (count, width) = rows.sparse, rows.shape
-    used = np.flatnonzero(np.bincount(sparse.indices, minlength=sparse.shape[1]))
-    X = Features(sparse[:, used].astype(np.float64), np.column_stack([rows.dense, np.full(count, float(intercept))]))
-    solution = _minimise(X, signs.astype(np.float64), np.full(count, 2.0) * costs)
-    columns = np.concatenate([used, np.arange(sparse.shape[1], width)])
-    return LinearModel(solution[:-1], float(solution[-1])).widened(columns, width)
+    used, columns = rows.used_columns()
+    X = used.with_constant(float(intercept))
+    X = Features(X.sparse.astype(np.float64), X.dense.astype(np.float64))
+    solution = _minimise(X, signs.astype(np.float64), np.full(len(rows), 2.0) * costs)
+    return LinearModel(solution[:-1], float(solution[-1])).widened(columns, rows.shape[1])
 
 
 def baseline_model(problem: Problem) -> LinearModel:

@@ -1,0 +1,121 @@
+"""All classes in one problem: candidates on every view, blended by out-of-fold loss and taught to one student."""
+
+from collections import Counter
+from functools import partial
+
+import numpy as np
+
+from ..core.labels import Labels
+from ..core.matrices import Array, as_matrix
+from ..core.notices import progress
+from ..core.problem import Problem
+from ..features.blocks import Block
+from ..model.model import Model
+from ..model.scores import leads
+from ..runtime.executors import Runtime
+from ..selection.blend import TemperedBlend
+from ..selection.class_share import ClassShare, expected_shares, find_share, given_share, shares_from_probabilities
+from ..solvers.many_class import fit_logistic, log_softmax, softmax
+from .candidates import MOST_LABELS_FOR_TSVM, Guide, candidates_of, least_squares_tsvm, logistic
+from .fallback import crosses_dense_rows
+from .task import Lesson, Task
+from .teacher import fit_teacher
+from .views import View
+
+ENGINE = "the engine's TSVMs on the words"
+
+# These were chosen on ten raw-text tasks, with other draws than the benchmark's.
+_LOOSE = 0.4  # the firmness under which the rows show their own class shares
+_LABELS_FOR_HALF_FIRMNESS = 1.25  # of each class
+_STUDENT_C, _STUDENT_STEPS, _LABELLED_WEIGHT, _BIAS = 20, 14, 3, 0.3
+_SHARPENING = 1.4  # of the teacher's log-odds
+
+
+def teach_all_classes(task: Task, given: Array | None, runtime: Runtime) -> Lesson:
+    """``given`` holds each class's known share."""
+    labels, fits = task.labels, task.fits
+    with progress("finding topics and neighbours", 1, quiet=runtime.quiet) as advance:
+        views = task.pool.views.for_classes(len(labels.classes))
+        advance(1)
+    (y, *others), two_class_share = labels.against_rest(), None
+    if not others:  # the estimate for two classes also notices labels that are no random sample
+        two_class_share = find_share(
+            Problem(as_matrix(views[-1].coordinates), y), task.pool.seed, None if given is None else given[1]
+        )
+    fixed = given if two_class_share is None else np.array([1 - two_class_share.value, two_class_share.value])
+    guides = runtime.results(
+        "estimating shares", [partial(_guide, views[-1], task.visible(fold), fixed) for fold in fits]
+    )
+    found = runtime.results("searching", [partial(candidates_of, view, guide) for guide in guides for view in views])
+    names = [view.name for view, own in zip(views, found, strict=False) for _ in own]
+    by_fit = [[scores for own in found[k : k + len(views)] for scores in own] for k in range(0, len(found), len(views))]
+    if two_class_share and not task.pool.first.is_dense:
+        names.append(ENGINE)
+        for own, scores in zip(by_fit, fit_teacher(task, two_class_share, runtime).scores, strict=True):
+            own.append(log_softmax(np.stack([-scores, scores])))
+
+    pairs = zip(task.folds, by_fit[1:], strict=True)
+    out_of_fold = np.concatenate(
+        [[scores[:, labels.labelled[fold.held_out]] for scores in own] for fold, own in pairs], axis=2
+    )
+    blend = TemperedBlend(out_of_fold.astype(np.float32), labels.codes[labels.labelled[task.tested]])
+    work, blends = [], [blend.fitted(np.isin(task.tested, fold.held_out, invert=True)) for fold in fits]
+    for fold, own, (weights, slopes) in zip(fits, by_fit, blends, strict=True):
+        teacher = sum(
+            np.float32(factor) * scores.astype(np.float32)
+            for factor, scores in zip(weights * slopes, own, strict=True)
+            if factor
+        )
+        work.append(
+            partial(_student, task.block, task.visible(fold), task.training_rows(fold), np.asarray(teacher), given)
+        )
+    del found, by_fit
+    students = [task.model(weights[:, :-1], _BIAS * weights[:, -1]) for weights in runtime.results("teaching", work)]
+
+    view_weights = Counter[str]()
+    for name, weight in zip(names, blends[0][0].tolist(), strict=True):
+        view_weights[name] += weight
+    scores = students[0].scores_of(task.block.features)
+    # Among texts no gap is usual, and the unlabelled rows help all the same.
+    no_gap = (
+        task.block.is_dense and task.pool.is_plain and all(map(crosses_dense_rows, leads(scores[labels.unlabelled])))
+    )
+    shares = [two_class_share] if two_class_share else _shares(task, students, scores, given)
+    return Lesson(students, len(names), dict(view_weights), np.ones(len(fits)), no_gap, shares)
+
+
+def _guide(view: View, labels: Labels, given: Array | None) -> Guide:
+    """The fewer labels each class has, the less they say of its share, and the more the rows may."""
+    counts = labels.counts
+    if given is not None:
+        return Guide(labels, given, 1)
+    loose = Guide(labels, expected_shares(counts), _LOOSE)
+    scores = least_squares_tsvm(view, loose, (0.3,)) if counts.sum() <= MOST_LABELS_FOR_TSVM else logistic(view, loose)
+    found = np.bincount(scores.argmax(axis=0), minlength=len(counts)) + 1
+    firmness = float(counts.mean() / (counts.mean() + _LABELS_FOR_HALF_FIRMNESS))
+    return Guide(labels, expected_shares(counts, found / found.sum()), firmness)
+
+
+def _shares(task: Task, students: list[Model], scores: Array, given: Array | None) -> list[ClassShare]:
+    labels = task.labels
+    if given is not None:
+        return [
+            given_share(value, y[labels.labelled])
+            for value, y in zip(given.tolist(), labels.against_rest(), strict=True)
+        ]
+    held_out = task.held_out(students, np.ones(len(labels.labelled)))
+    return shares_from_probabilities(
+        labels, held_out.probabilities(scores).mean(axis=0), held_out.probabilities(), held_out.codes
+    )
+
+
+def _student(block: Block, labels: Labels, rows: Array, teacher: Array, given: Array | None) -> Array:
+    """Classes × features, with the bias last: one row for two classes. New rows then need no graph."""
+    scores = _SHARPENING * teacher
+    targets = softmax(scores if given is None else Guide(labels, given, 1).balanced(scores))
+    targets[:, labels.labelled] = labels.members()
+    costs = _STUDENT_C * np.where(labels.codes < 0, 1, _LABELLED_WEIGHT)
+    weights = fit_logistic(
+        block.features[rows].with_constant(_BIAS), targets[:, rows], costs[rows], steps=_STUDENT_STEPS
+    ).T
+    return weights[1:] - weights[:1] if len(weights) == 2 else weights

@@ -1,0 +1,95 @@
+"""A pool with labels and folds, and what a search makes of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..core.features import Features
+from ..core.labels import Labels
+from ..core.matrices import Array
+from ..features.blocks import Block
+from ..model.model import Model
+from ..selection.class_share import ClassShare
+from ..selection.folds import NO_FOLD, Fold
+from ..solvers.many_class import fit_against_rest
+from ..solvers.supervised import BASELINE_C, fit_svm
+from .assessment import HeldOut
+from .pool import Pool
+
+_BASELINE_STEPS = 40  # its predictions stand still from about here
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """``labels`` are those of the pool's rows, and ``block`` holds the features of the models to be made.
+
+    A list of models has first the one of all labels, and then one for each fold.
+    """
+
+    pool: Pool
+    block: Block
+    labels: Labels
+    folds: list[Fold]
+
+    @property
+    def fits(self) -> list[Fold]:
+        return [NO_FOLD, *self.folds]
+
+    @cached_property
+    def tested(self) -> Array:
+        """The positions among the labelled rows of those that some fold holds out, fold by fold."""
+        return np.concatenate([fold.held_out for fold in self.folds])
+
+    def visible(self, fold: Fold) -> Labels:
+        """The labels without those that the fold holds out."""
+        return self.labels.without(self.labels.labelled[fold.held_out])
+
+    def training_rows(self, fold: Fold) -> Array:
+        """A fold's student does not see the held-out rows at all, so that they stand for new ones."""
+        return np.delete(np.arange(len(self.labels)), self.labels.labelled[fold.held_out])
+
+    @cached_property
+    def baselines(self) -> list[Model]:
+        return [self._baseline(self.visible(fold)) for fold in self.fits]
+
+    def _baseline(self, labels: Labels) -> Model:
+        """Centred columns need an intercept, or the boundary would have to pass through their mean."""
+        rows, intercept = self.block.features[labels.labelled], self.block.is_standardised
+        if len(labels.classes) == 2:
+            linear = fit_svm(rows, labels.against_rest()[0][labels.labelled], BASELINE_C, intercept=intercept)
+            return self.model(linear.w[np.newaxis], np.array([linear.b]))
+        weights = fit_against_rest(
+            rows.with_constant(float(intercept)), labels.members(), BASELINE_C, steps=_BASELINE_STEPS
+        )
+        return self.model(weights[:-1].T, weights[-1])
+
+    def model(self, weights: Array, intercepts: Array) -> Model:
+        return Model(
+            np.ascontiguousarray(weights), intercepts.astype(np.float64), self.labels.classes, self.block.steps
+        )
+
+    def held_out_rows(self, fold: Fold) -> Features:
+        return self.block.features[self.labels.labelled[fold.held_out]]
+
+    def held_out(self, models: list[Model], row_weights: Array) -> HeldOut:
+        """In the order of ``tested``."""
+        pairs = zip(self.folds, models[1:], strict=True)
+        scores = np.concatenate([model.scores_of(self.held_out_rows(fold)) for fold, model in pairs])
+        return HeldOut(scores, self.labels.codes[self.labels.labelled[self.tested]], row_weights[self.tested])
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """The students that a blend of candidates taught, and what speaks for and against them.
+
+    ``view_weights`` gives the blend's weight by view. ``trust`` has, for each student, the weight of the candidates
+    that lean fully on the unlabelled rows. ``no_gap`` says that the boundary crosses dense rows.
+    """
+
+    students: list[Model]
+    candidates: int
+    view_weights: dict[str, float]
+    trust: Array
+    no_gap: bool
+    shares: list[ClassShare]

@@ -1,0 +1,81 @@
+"""The kinds of features that a set of rows gives, each fitted on those rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.features import Features
+from ..core.problem import Bulky
+from ..core.schema import Inputs
+from ..runtime.executors import Runtime
+from .encoders.encoder import Encoder
+from .scaling import choose_scaling
+from .transforms import (
+    Branch,
+    Centred,
+    Openings,
+    SideBySide,
+    Standardise,
+    Terms,
+    TermWeights,
+    Transform,
+    UnitRows,
+    apply_steps,
+)
+
+WORDS, OPENINGS = "the words", "the opening words"
+_OPENINGS_SCALE = 0.3  # beside the words; from 0.2 to 0.5 it moved no task by over a point
+
+
+@dataclass(frozen=True, eq=False)
+class Block(Bulky):
+    """``features`` are the rows after ``steps``, and have about unit length."""
+
+    name: str
+    steps: tuple[Transform, ...]
+    features: Features
+
+    @property
+    def is_dense(self) -> bool:
+        return bool(self.features.dense.shape[1])
+
+    @property
+    def is_standardised(self) -> bool:
+        """Whether the columns are measurements: centred, and with no length that all rows share."""
+        return isinstance(self.steps[-1], Standardise) if self.steps else False
+
+
+def fitted_blocks(inputs: Inputs, *, standardise: bool, encoders: Sequence[Encoder], runtime: Runtime) -> list[Block]:
+    """The words come first. Numbers are standardised on request, and otherwise scaled as their values suggest."""
+    blocks = []
+    if inputs.texts is not None:
+        terms, counts = Terms.fitted(inputs.texts)
+        scaling = TermWeights.fitted(counts), UnitRows()
+        blocks.append(Block(WORDS, (terms, *scaling), apply_steps(scaling, counts)))
+        openings, counts = Openings.fitted(inputs.texts)
+        if counts.nnz:
+            blocks.append(Block(OPENINGS, (openings, UnitRows()), apply_steps([UnitRows()], counts)))
+        for encoder in encoders:
+            vectors = encoder.encode(inputs.texts, runtime)
+            centring = Centred(vectors.mean(axis=0))
+            blocks.append(Block(encoder.title, (encoder, centring), apply_steps([centring], vectors)))
+    if inputs.numbers is not None:
+        steps = (Standardise.fitted(inputs.numbers),) if standardise else choose_scaling(inputs.numbers)
+        name = "the features" if inputs.texts is None else "the numbers"
+        features = apply_steps(steps, inputs.numbers)
+        blocks.append(Block(name, steps, features if blocks else Features.stored_by_density(features)))
+    return blocks
+
+
+def joined(blocks: Sequence[Block]) -> Block:
+    """Side by side at unit length, of which the dense blocks together take as much as the words."""
+    if len(blocks) == 1:
+        return blocks[0]
+    dense = sum(block.is_dense for block in blocks)
+    sizes = np.array(
+        [dense**-0.5 if each.is_dense else _OPENINGS_SCALE if each.name == OPENINGS else 1 for each in blocks]
+    )
+    pairs = list(zip(blocks, (sizes / np.linalg.norm(sizes)).tolist(), strict=True))
+    step = SideBySide(tuple(Branch(block.steps, scale) for block, scale in pairs))
+    return Block("all features", (step,), Features.side_by_side([block.features * scale for block, scale in pairs]))
