@@ -78,6 +78,23 @@ def test_the_fast_path_for_ascii_agrees_with_the_general_one(text):
     assert split_words(text + " é") == [*split_words(text), "é"]
 
 
+def test_symbols_are_learnt():
+    frame = pd.DataFrame(
+        {"text": ["§", "%", "a + b", "C#", "§", "%"], "label": ["law", "sums", "sums", "code", None, None]}
+    )
+    assert th.fit(frame, quiet=True).model.predict(["§", "%", "+", "#"]).tolist() == ["law", "sums", "sums", "code"]
+
+
+def test_vectors_beside_a_text_are_both_learnt():
+    rng, kinds = np.random.default_rng(0), np.resize([0, 1, 2, 3], 160)
+    frame = pd.DataFrame({"text": [f"{['red', 'blue'][kind % 2]} thing number {k}" for k, kind in enumerate(kinds)]})
+    frame["vector"] = list(rng.normal(0, 0.2, (160, 8)) + (kinds // 2)[:, np.newaxis])
+    th.fit(frame.assign(label=np.where(np.arange(160) < 24, kinds, np.nan)), out="model", quiet=True)
+    assert np.mean(th.load_model("model").predict(frame[["vector", "text"]]) == kinds) > 0.95
+    with pytest.raises(th.InputError, match="text and of numbers"):
+        th.load_model("model").predict(["red thing"])
+
+
 def test_text_without_spaces():
     rng, topics = np.random.default_rng(0), {"体育": "足球篮比赛冠军队员", "财经": "股票银行市场价格钱"}
     truth = ["体育", "财经"] * 40

@@ -7,9 +7,10 @@ import numpy as np
 from ..core.features import Features
 from ..core.files import PathLike
 from ..core.matrices import Array
+from ..features.encoders.encoder import EncoderNames
 from ..io.blocks import Expected, Stream, open_stream
 from ..io.reading import Reading, Source
-from ..model.model import Model, load_model
+from ..model.model import Model, input_width, load_model, with_encoders_at
 from ..model.scores import winning_classes
 
 
@@ -31,9 +32,9 @@ def verdicts(model: Model, features: Features) -> Verdicts:
     return Verdicts(winning_classes(scores), scores if scores.ndim == 1 else scores.max(axis=1), chances)
 
 
-def as_model(model: Model | PathLike) -> Model:
-    return model if isinstance(model, Model) else load_model(model)
+def as_model(model: Model | PathLike, encoder: EncoderNames = None) -> Model:
+    return with_encoders_at(model if isinstance(model, Model) else load_model(model), encoder)
 
 
 def stream_for(model: Model, source: Source, reading: Reading) -> Stream:
-    return open_stream(source, reading, Expected(model.schema, model.weights.shape[1], model.index_base, model.classes))
+    return open_stream(source, reading, Expected(model.schema, input_width(model), model.index_base, model.classes))

@@ -6,26 +6,23 @@ from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from ..auto.fitting import select_model
 from ..auto.pool import Pool
 from ..core.checks import valid_seed
 from ..core.display import Section, Summarised
 from ..core.errors import InputError
 from ..core.files import PathLike, is_standard_output
-from ..features.transforms import Terms
-from ..features.words import NUMBER_MARK, STEM_MARK, terms_of
+from ..core.notices import notice, option
+from ..features.encoders.encoder import EncoderNames, named_encoders
 from ..io.reading import ColumnChoice, ColumnName, Marker, Reading, Source
-from ..io.training import read_training
+from ..io.training import Training, read_training
 from ..io.writers import check_output
-from ..model.model import Model
+from ..model.explaining import strongest_features
+from ..model.model import Model, encoders_of
 from ..report.fit_report import fit_sections, write_fit_report
 from ..runtime.engine import engine_name
 from ..runtime.executors import Runtime, make_executor
-from ..selection.class_share import Shares
-
-_STRONGEST = 12
+from ..selection.class_share import Shares, given_shares
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +59,7 @@ def fit(
     label: ColumnName | None = None,
     unlabeled: Marker = "auto",
     share: Shares = None,
+    encoder: EncoderNames = None,
     encoding: str | None = None,
     sheet: str | None = None,
     header: bool | None = None,
@@ -93,6 +91,9 @@ def fit(
         A label that means unlabelled, such as ``"NA"``; None if there is no such label.
     share : float or dict, optional
         Each class's known share of the unlabelled rows; for two classes, that of the one that sorts last.
+    encoder : str, path or list of them, optional
+        Pretrained sentence encoders to use beside the words: ``"minilm"``, ``"multilingual"``, the name of a
+        sentence-transformers model on huggingface.co, or a folder. Without one, nothing is downloaded.
     encoding : str, optional
         The file's encoding. Found from the file by default.
     sheet : str, optional
@@ -147,8 +148,10 @@ def fit(
     with closing(executor):
         program = executor.ask(engine_name)
         data = read_training(file, reading)
-        pool = Pool(data.inputs, keep=data.labels.labelled, seed=seed, standardise=data.schema is not None)
-        auto = select_model(pool, data.labels, share=share, runtime=Runtime(executor, quiet))
+        given_shares(share, data.labels.classes)  # a slip in it should not wait for the encoding
+        runtime = Runtime(executor, quiet)
+        pool = pool_of(data, encoder, seed, runtime)
+        auto = select_model(pool, data.labels, share=share, runtime=runtime)
 
     names, counts = list(map(str, data.labels.classes)), data.labels.counts
     notes = list(auto.notes)
@@ -161,6 +164,7 @@ def fit(
         "unlabelled": len(data.labels.unlabelled),
         "classes": dict(zip(names, counts.tolist(), strict=True)),
         "columns": data.roles,
+        "encoders": [each.place for each in encoders_of(auto.model)],
         "program": program,
         "seed": seed,
         "supervised": auto.supervised,
@@ -183,6 +187,22 @@ def fit(
     return FitResult(model, summary)
 
 
+def pool_of(data: Training, encoder: EncoderNames, seed: int, runtime: Runtime) -> Pool:
+    """Everything about the rows that needs no labels."""
+    if encoder and data.inputs.texts is None:
+        raise InputError(f"{data.name}: {option('encoder')} needs a column of text, and none was taken")
+    if not encoder and data.inputs.numbers is None and not runtime.quiet:
+        notice(f"a pretrained encoder often gains several points: try {option('encoder', 'minilm')}")
+    return Pool(
+        data.inputs,
+        keep=data.labels.labelled,
+        seed=seed,
+        standardise=data.schema is not None,
+        encoders=named_encoders(encoder),
+        runtime=runtime,
+    )
+
+
 def _check_outputs(out: PathLike | None, report: PathLike | None, *inputs: object) -> None:
     for output in (out, report):
         check_output(output, *inputs, table=False)
@@ -192,21 +212,3 @@ def _check_outputs(out: PathLike | None, report: PathLike | None, *inputs: objec
         places = {"-" if is_standard_output(each) else os.path.realpath(each) for each in (out, report)}
         if len(places) == 1 and places != {os.devnull}:
             raise InputError(f"{report}: this command already uses that file; choose another name for the report")
-
-
-def strongest_features(model: Model) -> dict[str, list[str]]:
-    """For each class, the words, columns or indices that speak most for it."""
-    weights = np.vstack([-model.weights, model.weights]) if len(model.classes) == 2 else model.weights
-    names: Any = range(model.index_base, model.index_base + weights.shape[1])
-    if model.transforms and isinstance(terms := model.transforms[0], Terms):
-        # A word brings its stem along, so it is credited with both. A rare word's weight says less.
-        own = [k for k, term in enumerate(terms.terms) if not term.endswith((STEM_MARK, NUMBER_MARK))]
-        names = [terms.terms[k] for k in own]
-        parts = terms.counted([[term for term in terms_of(name) if not term.endswith(NUMBER_MARK)] for name in names])
-        weights = (parts @ weights.T).T * np.exp(-model.transforms[1].arrays()["idf"][own] / 4)
-    elif model.schema:
-        names = [column.title for column in model.schema.numbers]
-    return {
-        str(name): [str(names[k]) for k in np.argsort(-row, kind="stable")[:_STRONGEST] if row[k] > 0]
-        for name, row in zip(model.classes, weights, strict=True)
-    }

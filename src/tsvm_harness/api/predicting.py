@@ -14,6 +14,7 @@ from ..core.errors import InputError
 from ..core.files import PathLike, is_standard_output
 from ..core.matrices import Array
 from ..core.notices import notice, option, progress
+from ..features.encoders.encoder import EncoderNames
 from ..io.reading import ColumnChoice, Reading, Source
 from ..io.writers import check_output, table_writer
 from ..model.model import Model, features_for
@@ -55,6 +56,7 @@ def predict(
     *,
     out: PathLike | None = None,
     keep: bool = False,
+    encoder: EncoderNames = None,
     labels: PathLike | None = None,
     text: ColumnChoice = None,
     numeric: ColumnChoice = None,
@@ -78,6 +80,8 @@ def predict(
         The suffix gives the form: CSV, TSV, JSON Lines, JSON, Parquet or xlsx. ``"-"`` is CSV on standard output.
     keep : bool, default=False
         Add each row's number and the input's own columns. A folder's rows have their file's path in any case.
+    encoder : str, path or list of them, optional
+        Where the model's encoders are now, if they have moved. Their files must be the same.
     labels : path, optional
         The labels of a SvmLin examples file.
     text, numeric : str, int or list of them, optional
@@ -100,7 +104,7 @@ def predict(
     ['delivery', 'billing']
     """
     check_output(out, model, file, labels)
-    model = as_model(model)
+    model = as_model(model, encoder)
     reading = Reading(
         text=text,
         numeric=numeric,

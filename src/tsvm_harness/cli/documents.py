@@ -30,6 +30,13 @@ Separator = Annotated[
     str | None,
     Option(metavar="X|none", help="What separates the cells; none reads whole lines.  [default: found from the file]"),
 ]
+Encoders = Annotated[
+    list[str] | None,
+    Option(metavar="NAME|DIR", help="A pretrained encoder: minilm, multilingual, a hub name or a folder. Repeatable."),
+]
+MovedEncoders = Annotated[
+    list[str] | None, Option(metavar="DIR", help="Where the model's encoder is, if it has moved.")
+]
 Unused = Annotated[int | None, Option(hidden=True)]  # scripts may pass --seed and --jobs to every command
 
 
@@ -50,6 +57,7 @@ def fit(
     labels: flag.Labels = None,
     unlabeled: flag.Unlabeled = "auto",
     share: Annotated[list[str] | None, Option(metavar="CLASS=X", help="A class's known share; repeatable.")] = None,
+    encoder: Encoders = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
     header: Header = None,
@@ -73,6 +81,7 @@ def fit(
         label=label,
         unlabeled=unlabeled,
         share=_shares(share),
+        encoder=encoder,
         encoding=encoding,
         sheet=sheet,
         header=header,
@@ -95,6 +104,7 @@ def predict(
     file: File,
     out: Annotated[str, Option(metavar="FILE", help=f"Where the predictions go. {_FORMS}")],
     keep: Annotated[bool, Option("--keep", help="Copy the input's own columns too.")] = False,
+    encoder: MovedEncoders = None,
     text: Text = None,
     numeric: Numeric = None,
     labels: flag.Labels = None,
@@ -119,7 +129,16 @@ def predict(
         "separator": separator,
     }
     summary = predicting.predict(
-        model, file, out=out, keep=keep, labels=labels, text=text, numeric=numeric, quiet=quiet, **reading
+        model,
+        file,
+        out=out,
+        keep=keep,
+        encoder=encoder,
+        labels=labels,
+        text=text,
+        numeric=numeric,
+        quiet=quiet,
+        **reading,
     )
     show(json, summary, repr(summary), outputs=[out])
 

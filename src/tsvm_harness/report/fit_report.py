@@ -14,6 +14,7 @@ def fit_facts(summary: dict[str, Any]) -> Rows:
     return [
         ("Data", f"{summary['data']}: {sizes}"),
         *summary["columns"].items(),
+        *([("Encoders", ", ".join(summary["encoders"]))] if summary["encoders"] else []),
         *shares[:12],
         ("Chosen", summary["statement"]),
     ]
