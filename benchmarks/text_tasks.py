@@ -1,0 +1,84 @@
+"""The raw-text tasks that several benchmarks share. A task's Pool is built once, and serves all its draws."""
+
+import functools
+import os
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from measuring import SHARED
+
+from tsvm_harness.auto.fitting import select_model
+from tsvm_harness.auto.pool import Pool
+from tsvm_harness.core.labels import Labels
+from tsvm_harness.core.schema import Inputs
+from tsvm_harness.features.encoders.encoder import named_encoders
+from tsvm_harness.runtime.executors import LocalExecutor, Runtime
+
+REFERENCE_DRAWS = pd.read_csv(SHARED / "reference/text-draws.tsv", sep="\t")
+NAMES = os.environ.get("TASKS", " ".join(REFERENCE_DRAWS["task"].unique())).split()
+RUNTIME = Runtime(LocalExecutor(int(os.environ.get("JOBS", "-1"))))
+
+
+@dataclass(frozen=True, eq=False)
+class TextTask:
+    """The first ``size`` rows are for training, and the rest are the test set."""
+
+    name: str
+    texts: list
+    classes: np.ndarray
+    truth: np.ndarray
+    size: int
+
+    @classmethod
+    def of(cls, name, table, size):
+        return cls(name, table["text"].tolist(), *np.unique(table["label"].to_numpy(), return_inverse=True), size)
+
+    @property
+    def usual_labels(self):
+        return max(50, 5 * len(self.classes))
+
+    def labels(self, kept):
+        return Labels(self.classes, np.where(np.isin(np.arange(self.size), kept), self.truth[: self.size], -1))
+
+    def frame(self, kept):
+        """The training rows, as a user would have them."""
+        codes = self.labels(kept).codes
+        return pd.DataFrame({"text": self.texts[: self.size], "label": np.where(codes < 0, None, self.classes[codes])})
+
+    def pool(self, encoders):
+        inputs = Inputs(self.texts[: self.size])
+        return Pool(inputs, keep=np.arange(0), seed=0, encoders=named_encoders(encoders), runtime=RUNTIME)
+
+    def fit(self, pool, kept, **options):
+        """What ``th.fit`` does once it has read the rows."""
+        return select_model(pool, self.labels(kept), runtime=RUNTIME, **options)
+
+    def predicted(self, model):
+        return np.searchsorted(self.classes, model.predict(self.texts[self.size :]))
+
+    def accuracy(self, model):
+        return float(np.mean(self.predicted(model) == self.truth[self.size :]))
+
+    def reference_draws(self):
+        draws = REFERENCE_DRAWS.loc[REFERENCE_DRAWS["task"] == self.name, "labelled"]
+        return [np.array(draw.split(), int) for draw in draws]
+
+    def draw(self, seed, count=None):
+        """As the reference draws are made: two rows of each class, and the rest at random."""
+        rng, truth = np.random.default_rng(seed), self.truth[: self.size]
+        two = np.concatenate([rng.permutation(np.flatnonzero(truth == k))[:2] for k in range(len(self.classes))])
+        rest = rng.permutation(np.setdiff1d(np.arange(self.size), two))[: (count or self.usual_labels) - len(two)]
+        return np.sort(np.concatenate([two, rest]))
+
+    def thinned(self, chances, seed=0):
+        """With each row kept by its class's chance."""
+        kept = np.flatnonzero(np.random.default_rng(seed).random(len(self.truth)) < chances[self.truth])
+        table = pd.DataFrame({"text": np.array(self.texts, object)[kept], "label": self.classes[self.truth[kept]]})
+        return TextTask.of(self.name, table, int(np.sum(kept < self.size)))
+
+
+@functools.cache
+def text_task(name):
+    table = pd.read_csv(SHARED / f"data/text/{name}.csv", keep_default_na=False, dtype=object)
+    return TextTask.of(name, table, int(REFERENCE_DRAWS.loc[REFERENCE_DRAWS["task"] == name, "pool"].iloc[0]))
