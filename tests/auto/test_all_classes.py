@@ -9,11 +9,13 @@ import tsvm_harness as th
 from tsvm_harness.auto import views
 from tsvm_harness.auto.candidates import Guide
 from tsvm_harness.auto.fitting import select_model
+from tsvm_harness.auto.logistic_student import Classroom
 from tsvm_harness.auto.pool import Pool
 from tsvm_harness.core.features import Features
 from tsvm_harness.core.labels import Labels
 from tsvm_harness.core.matrices import as_matrix
 from tsvm_harness.core.schema import Inputs
+from tsvm_harness.features.components import leading_components
 from tsvm_harness.selection.class_share import expected_shares
 from tsvm_harness.solvers.many_class import fit_against_rest, fit_logistic, softmax
 
@@ -34,7 +36,7 @@ def test_many_classes_gain_from_the_unlabelled_rows():
 
 
 def test_skewed_classes_are_safe_even_with_equal_labels():
-    X, truth, y = clusters([500, 100, 50, 30, 20], 5, noise=1.8)
+    X, truth, y = clusters([500, 100, 50, 30, 20], 5, noise=2.6)
     auto = th.AutoS3VM().fit(X, y)
     assert auto.score(X, truth) > LogisticRegression().fit(X[y >= 0], y[y >= 0]).score(X, truth)
     assert (auto.class_shares_[0].value > 0.55, auto.class_shares_[0].differs) == (True, True)
@@ -84,6 +86,14 @@ def test_ridge_by_shrinkage_solves_the_normal_equations():
     view, X = views.View("any", coordinates, None, None), np.c_[coordinates, np.full(40, 0.3)]
     kernel = view.rows.times_columns(view.shrinkage(0.5, 0.2)).inner_products(view.rows)
     np.testing.assert_allclose(kernel, X @ np.linalg.solve(0.5 * np.eye(6) + 0.2 * X.T @ X, X.T), atol=1e-4)
+
+
+def test_a_students_topics_fold_back_into_its_words(small):
+    rng, rows = np.random.default_rng(0), Features(small.X[:50], np.ones((50, 2), np.float32))
+    room = Classroom(rows, leading_components(Features.of(rows.sparse[:, :1000]), 5, rng), 1000)
+    weights = rng.normal(size=(room.rows.shape[1], 3))
+    folded, intercepts = room.folded(weights)
+    np.testing.assert_allclose(rows @ folded.T + intercepts, room.rows @ weights, atol=1e-4)
 
 
 def test_the_prior_on_shares_follows_the_counts():

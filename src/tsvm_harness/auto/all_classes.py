@@ -9,15 +9,15 @@ from ..core.labels import Labels
 from ..core.matrices import Array, as_matrix
 from ..core.notices import progress
 from ..core.problem import Problem
-from ..features.blocks import Block
 from ..model.model import Model
 from ..model.scores import leads
 from ..runtime.executors import Runtime
 from ..selection.blend import TemperedBlend
 from ..selection.class_share import ClassShare, expected_shares, find_share, given_share, shares_from_probabilities
-from ..solvers.many_class import fit_logistic, log_softmax, softmax
-from .candidates import MOST_LABELS_FOR_TSVM, Guide, candidates_of, least_squares_tsvm, logistic
+from ..solvers.many_class import log_softmax
+from .candidates import MOST_LABELS_FOR_TSVM, Guide, candidates_of, least_squares_tsvm, logistic, priors_of
 from .fallback import crosses_dense_rows
+from .logistic_student import fit_logistic_student
 from .task import Lesson, Task
 from .teacher import fit_teacher
 from .views import View
@@ -25,10 +25,9 @@ from .views import View
 ENGINE = "the engine's TSVMs on the words"
 
 # These were chosen on ten raw-text tasks, with other draws than the benchmark's.
+_ENGINE_PRIOR = 2
 _LOOSE = 0.4  # the firmness under which the rows show their own class shares
-_LABELS_FOR_HALF_FIRMNESS = 1.25  # of each class
-_STUDENT_C, _STUDENT_STEPS, _LABELLED_WEIGHT, _BIAS = 20, 14, 3, 0.3
-_SHARPENING = 1.4  # of the teacher's log-odds
+_LABELS_FOR_HALF_FIRMNESS = 1  # of each class
 
 
 def teach_all_classes(task: Task, given: Array | None, runtime: Runtime) -> Lesson:
@@ -48,9 +47,13 @@ def teach_all_classes(task: Task, given: Array | None, runtime: Runtime) -> Less
     )
     found = runtime.results("searching", [partial(candidates_of, view, guide) for guide in guides for view in views])
     names = [view.name for view, own in zip(views, found, strict=False) for _ in own]
+    priors = [
+        view.prior * prior for view, own in zip(views, found, strict=False) for prior in priors_of(view)[: len(own)]
+    ]
     by_fit = [[scores for own in found[k : k + len(views)] for scores in own] for k in range(0, len(found), len(views))]
     if two_class_share and not task.pool.first.is_dense:
         names.append(ENGINE)
+        priors.append(_ENGINE_PRIOR)
         for own, scores in zip(by_fit, fit_teacher(task, two_class_share, runtime).scores, strict=True):
             own.append(log_softmax(np.stack([-scores, scores])))
 
@@ -58,7 +61,7 @@ def teach_all_classes(task: Task, given: Array | None, runtime: Runtime) -> Less
     out_of_fold = np.concatenate(
         [[scores[:, labels.labelled[fold.held_out]] for scores in own] for fold, own in pairs], axis=2
     )
-    blend = TemperedBlend(out_of_fold.astype(np.float32), labels.codes[labels.labelled[task.tested]])
+    blend = TemperedBlend(out_of_fold.astype(np.float32), labels.codes[labels.labelled[task.tested]], np.array(priors))
     work, blends = [], [blend.fitted(np.isin(task.tested, fold.held_out, invert=True)) for fold in fits]
     for fold, own, (weights, slopes) in zip(fits, by_fit, blends, strict=True):
         teacher = sum(
@@ -67,10 +70,17 @@ def teach_all_classes(task: Task, given: Array | None, runtime: Runtime) -> Less
             if factor
         )
         work.append(
-            partial(_student, task.block, task.visible(fold), task.training_rows(fold), np.asarray(teacher), given)
+            partial(
+                fit_logistic_student,
+                task.pool.classroom,
+                task.visible(fold),
+                task.training_rows(fold),
+                np.asarray(teacher),
+                given,
+            )
         )
     del found, by_fit
-    students = [task.model(weights[:, :-1], _BIAS * weights[:, -1]) for weights in runtime.results("teaching", work)]
+    students = [task.model(*student) for student in runtime.results("teaching", work)]
 
     view_weights = Counter[str]()
     for name, weight in zip(names, blends[0][0].tolist(), strict=True):
@@ -107,15 +117,3 @@ def _shares(task: Task, students: list[Model], scores: Array, given: Array | Non
     return shares_from_probabilities(
         labels, held_out.probabilities(scores).mean(axis=0), held_out.probabilities(), held_out.codes
     )
-
-
-def _student(block: Block, labels: Labels, rows: Array, teacher: Array, given: Array | None) -> Array:
-    """Classes × features, with the bias last: one row for two classes. New rows then need no graph."""
-    scores = _SHARPENING * teacher
-    targets = softmax(scores if given is None else Guide(labels, given, 1).balanced(scores))
-    targets[:, labels.labelled] = labels.members()
-    costs = _STUDENT_C * np.where(labels.codes < 0, 1, _LABELLED_WEIGHT)
-    weights = fit_logistic(
-        block.features[rows].with_constant(_BIAS), targets[:, rows], costs[rows], steps=_STUDENT_STEPS
-    ).T
-    return weights[1:] - weights[:1] if len(weights) == 2 else weights

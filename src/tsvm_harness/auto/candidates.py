@@ -18,8 +18,9 @@ from .views import View
 MOST_LABELS_FOR_TSVM = 2000  # it inverts a matrix of labelled rows × labelled rows
 
 _SINKHORN_STEPS = 10
-_RIDGE_PENALTY, _SCORE_SPREAD, _ROUNDS = 0.5, 2, 2
-_UNLABELLED_WEIGHTS = (0.3, 1.5)  # of all rows together, against the labelled ones; more drifts with many classes
+_RIDGE_PENALTY, _SCORE_SPREAD, _ROUNDS = 0.25, 2, 2
+_UNLABELLED_WEIGHTS = (0.3, 1.5, 4)  # of all rows together, against the labelled ones
+_CLASSES_FOR_LONG_RUNS = 30  # with more, the last weight lets classes drift
 _LOGISTIC_C, _LOGISTIC_STEPS = 100, 25
 _SPREAD_STEPS, _LEAST_PROBABILITY = 6, 1e-4
 _MEANS_TEMPERATURE, _MEANS_STEPS = 0.05, 4
@@ -63,10 +64,16 @@ def candidates_of(view: View, guide: Guide) -> Array:
     supervised = logistic(view, guide)
     found = [supervised, class_means(view, guide)] if view.walk is None else [spread(supervised, view.walk, guide, 0.8)]
     if len(guide.labels.labelled) <= MOST_LABELS_FOR_TSVM:
-        found.append(least_squares_tsvm(view, guide))
+        long_run = len(guide.shares) <= _CLASSES_FOR_LONG_RUNS
+        found.append(least_squares_tsvm(view, guide, _UNLABELLED_WEIGHTS if long_run else _UNLABELLED_WEIGHTS[:-1]))
         if view.walk is not None:
             found.append(spread(found[-1], view.walk, guide, 0.6))
     return np.array([log_softmax(scores).astype(np.float16) for scores in found])
+
+
+def priors_of(view: View) -> list[float]:
+    """The weight of each of ``candidates_of`` before any label speaks."""
+    return [1, 0.5, 1] if view.walk is None else [1, 2.5, 3]
 
 
 def logistic(view: View, guide: Guide) -> Array:
@@ -98,7 +105,7 @@ def class_means(view: View, guide: Guide) -> Array:
     return scores
 
 
-def least_squares_tsvm(view: View, guide: Guide, weights: tuple[float, ...] = _UNLABELLED_WEIGHTS) -> Array:
+def least_squares_tsvm(view: View, guide: Guide, weights: tuple[float, ...]) -> Array:
     """The many-class TSVM of Keerthi, Sellamanickam and Shevade (2012) with a squared loss.
 
     It alternates ridge regression and a balanced assignment of all rows, while their weight rises. A row's score

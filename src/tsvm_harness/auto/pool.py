@@ -12,6 +12,7 @@ from ..features.blocks import OPENINGS, Block, fitted_blocks, joined
 from ..features.encoders.encoder import Encoder
 from ..runtime.executors import Runtime
 from .engine_views import EngineViews
+from .logistic_student import Classroom
 from .views import Views
 
 MOST_UNLABELLED = 20_000  # the neighbour search takes time with the square of the rows
@@ -60,6 +61,10 @@ class Pool:
     @cached_property
     def views(self) -> Views:
         return Views(self.blocks, self.seed)
+
+    @cached_property
+    def classroom(self) -> Classroom:
+        return Classroom(self.everything.features, self.views.topics, self.first.features.sparse.shape[1])
 
     @cached_property
     def engine_views(self) -> EngineViews:

@@ -35,11 +35,14 @@ class View(Bulky):
     """Dense coordinates on their principal axes, where ridge regression on all rows is one division an axis.
 
     Rare words matter to the labelled rows, so a view of words also keeps the remainder of its sparse rows. Labels
-    spread over ``walk``; a view without one is itself smoothed over a graph.
+    spread over ``walk``; a view without one is itself smoothed over a graph. ``prior`` is its weight in a blend before
+    any label speaks.
     """
 
-    def __init__(self, name: str, coordinates: Array, remainder: Remainder | None, walk: Sparse | None) -> None:
-        self.name, self.walk = name, walk
+    def __init__(
+        self, name: str, coordinates: Array, remainder: Remainder | None, walk: Sparse | None, prior: float = 1
+    ) -> None:
+        self.name, self.walk, self.prior = name, walk, prior
         with_bias = np.column_stack([coordinates, np.full(len(coordinates), _BIAS)]).astype(np.float32)
         squares, axes = np.linalg.eigh((with_bias.T @ with_bias).astype(np.float64))
         self._squares, rotated = np.maximum(squares, 0), with_bias @ axes.astype(np.float32)
@@ -94,11 +97,14 @@ class Views:
         return leading_components(rows, count, np.random.default_rng([self._seed, 6, purpose])).astype(np.float32)
 
     @cached_property
-    def _topics(self) -> Array:
+    def topics(self) -> Array:
+        """The LSA coordinates of the first block's sparse rows."""
+        if self._first.is_dense:
+            return np.zeros((len(self._first.features), 0), np.float32)
         return self._components(self._first.features, _COMPONENTS, 0)
 
     def _word_remainder(self, weight: float, components: int = _COMPONENTS) -> Remainder:
-        return Remainder(self._first.features.sparse, self._topics[:, :components], weight)
+        return Remainder(self._first.features.sparse, self.topics[:, :components], weight)
 
     @cached_property
     def _word_walk(self) -> Sparse:
@@ -106,7 +112,7 @@ class Views:
 
     @cached_property
     def _words(self) -> View:
-        return View(self._first.name, 0.7 * on_sphere(self._topics), self._word_remainder(0.7), self._word_walk)
+        return View(self._first.name, 0.7 * on_sphere(self.topics), self._word_remainder(0.7), self._word_walk)
 
     def _smoothed_words(self, classes: int) -> View:
         return self._few_smoothed_words if classes <= _CLASSES_FOR_FEW else self._many_smoothed_words
@@ -120,8 +126,10 @@ class Views:
         return self._smoothed_topics(_COMPONENTS)
 
     def _smoothed_topics(self, count: int) -> View:
-        coordinates = 0.75 * on_sphere(_smoothed(on_sphere(self._topics[:, :count]), self._word_walk))
-        return View(self._first.name, coordinates, self._word_remainder(0.5, _FEW_COMPONENTS), None)
+        coordinates = 0.75 * on_sphere(_smoothed(on_sphere(self.topics[:, :count]), self._word_walk))
+        return View(
+            self._first.name, coordinates, self._word_remainder(0.5, _FEW_COMPONENTS), None, 0.5 if self._dense else 2
+        )
 
     @cached_property
     def _with_openings(self) -> View:
@@ -129,11 +137,11 @@ class Views:
         assert self._openings is not None
         if self._dense:
             components = self._components(self._openings, _FEW_COMPONENTS, 1)
-            coordinates = np.hstack([0.85 * self._joint_coordinates, 0.5 * components])
-            return View(OPENINGS, coordinates, Remainder(self._openings.sparse, components, 0.25), self._joint.walk)
+            coordinates = np.hstack([0.93 * self._joint_coordinates, 0.35 * components])
+            return View(OPENINGS, coordinates, Remainder(self._openings.sparse, components, 0.12), self._joint.walk)
         rows = Features.side_by_side([self._openings, self._first.features]).unit_rows()
         components = self._components(rows, _COMPONENTS // 2, 1)
-        return View(OPENINGS, components, Remainder(rows.sparse, components, 1), self._word_walk)
+        return View(OPENINGS, components, Remainder(rows.sparse, components, 1), self._word_walk, 0.5)
 
     @cached_property
     def _dense_coordinates(self) -> list[Array]:
@@ -149,12 +157,12 @@ class Views:
     @cached_property
     def _joint_coordinates(self) -> Array:
         dense = np.hstack(self._dense_coordinates) / np.float32(np.sqrt(len(self._dense)))
-        return dense if self._first.is_dense else np.hstack([0.8 * dense, 0.6 * on_sphere(self._topics)])
+        return dense if self._first.is_dense else np.hstack([0.8 * dense, 0.6 * on_sphere(self.topics)])
 
     @cached_property
     def _each_dense(self) -> list[View]:
         pairs = [] if self._first.is_dense else zip(self._dense, self._dense_coordinates, strict=True)
-        return [View(block.name, coordinates, None, self._joint.walk) for block, coordinates in pairs]
+        return [View(block.name, coordinates, None, self._joint.walk, 0.5) for block, coordinates in pairs]
 
     @cached_property
     def _joint(self) -> View:
@@ -162,7 +170,7 @@ class Views:
         if self._first.is_dense:
             return View(self._first.name, self._joint_coordinates, None, walk)
         name = " and ".join(block.name for block in self._dense) + f" with {self._first.name}"
-        return View(name, self._joint_coordinates, self._word_remainder(0.3), walk)
+        return View(name, self._joint_coordinates, self._word_remainder(0.3), walk, 1.5)
 
     @cached_property
     def _smoothed_joint(self) -> View:

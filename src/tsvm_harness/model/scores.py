@@ -8,7 +8,9 @@ from ..core.matrices import Array, Sparse
 
 def class_scores(X: Features | Sparse, weights: Array, intercepts: Array) -> Array:
     """One score a row where one row of weights serves two classes, and otherwise one for each class."""
-    scores: Array = X @ weights.T + intercepts
+    # In single precision, BLAS would give a dense row a score that depends on the rows around it.
+    is_dense = isinstance(X, Features) and X.dense.shape[1] > 0
+    scores: Array = X @ (weights.T.astype(np.float64) if is_dense else weights.T) + intercepts
     return scores[:, 0] if len(weights) == 1 else scores
 
 

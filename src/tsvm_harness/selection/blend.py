@@ -33,7 +33,8 @@ class TemperedBlend:
     ``scores`` is candidates × classes × labelled rows, out of fold.
     """
 
-    def __init__(self, scores: Array, codes: Array) -> None:
+    def __init__(self, scores: Array, codes: Array, priors: Array) -> None:
+        self._priors = priors
         softness, rows = 1 / (len(codes) + 2), np.arange(len(codes))  # Platt's, which keeps a slope finite
         logs = (log_softmax(slope * scores) for slope in _SLOPES.tolist())
         self._losses = np.array([-(1 - softness) * own[:, codes, rows] - softness * own.mean(axis=1) for own in logs])
@@ -41,8 +42,8 @@ class TemperedBlend:
     def fitted(self, rows: Array) -> tuple[Array, Array]:
         """Each candidate's weight and slope, from the labelled rows in this mask."""
         losses = self._losses @ rows
-        evidence = max(2.5, int(rows.sum()) / _ROWS_FOR_A_UNIT)
-        return _weights(losses.min(axis=0).astype(np.float64) / evidence, 1), _SLOPES[losses.argmin(axis=0)]
+        evidence = max(3, int(rows.sum()) / _ROWS_FOR_A_UNIT)
+        return _weights(losses.min(axis=0).astype(np.float64) / evidence, self._priors), _SLOPES[losses.argmin(axis=0)]
 
 
 def _weights(losses: Array, priors: Array | float) -> Array:
