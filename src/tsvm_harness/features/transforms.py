@@ -98,7 +98,7 @@ class Terms(Transform):
         return self.vocabulary.tobytes().decode().split("\n")
 
     @cached_property
-    def _columns(self) -> dict[str, int]:
+    def columns(self) -> dict[str, int]:
         return {term: column for column, term in enumerate(self.terms)}
 
     @property
@@ -109,7 +109,7 @@ class Terms(Transform):
         return self.counted(map(self.split, as_texts(rows)))
 
     def counted(self, documents: Iterable[list[str]]) -> Sparse:
-        known = self._columns
+        known = self.columns
         return _counts(([known[term] for term in terms if term in known] for terms in documents), known)
 
 
