@@ -166,7 +166,7 @@ def test_calibration_recovers_a_known_slope():
     rng = np.random.default_rng(0)
     scores = rng.normal(size=5000)
     codes = (rng.random(5000) < 1 / (1 + np.exp(-3 * scores))).astype(int)
-    assert HeldOut(scores, codes, np.ones(5000)).calibration()[0] == pytest.approx(3, rel=0.08)
+    assert HeldOut(scores, codes, np.ones(5000)).slope == pytest.approx(3, rel=0.08)
 
 
 @pytest.mark.filterwarnings("ignore::tsvm_harness.errors.HarnessWarning")

@@ -10,7 +10,7 @@ from ..core.matrices import Array
 from ..features.encoders.encoder import EncoderNames
 from ..io.blocks import Expected, Stream, open_stream
 from ..io.reading import Reading, Source
-from ..model.model import Model, input_width, load_model, with_encoders_at
+from ..model.model import Model, input_width, load_model, probabilities_for, with_encoders_at
 from ..model.scores import winning_classes
 
 
@@ -18,18 +18,24 @@ from ..model.scores import winning_classes
 class Verdicts:
     """For each row: its class's position, its score, and its probability, which is NaN without a calibration.
 
-    With two classes the score is positive for the second; with more it is the winner's.
+    With two classes the score is positive for the second; with more it is the winner's. ``by_class`` has
+    every class's probability.
     """
 
     winners: Array
     scores: Array
     probabilities: Array
+    by_class: Array
 
 
 def verdicts(model: Model, features: Features) -> Verdicts:
     scores = model.scores_of(features)
-    chances = np.full(len(scores), np.nan) if model.calibration is None else model.probabilities_of(scores).max(axis=1)
-    return Verdicts(winning_classes(scores), scores if scores.ndim == 1 else scores.max(axis=1), chances)
+    winners, by_class = winning_classes(scores), np.full((len(scores), len(model.classes)), np.nan)
+    if model.calibration is not None:
+        by_class = probabilities_for(model, features, scores)
+    return Verdicts(
+        winners, scores if scores.ndim == 1 else scores.max(axis=1), by_class[np.arange(len(scores)), winners], by_class
+    )
 
 
 def as_model(model: Model | PathLike, encoder: EncoderNames = None) -> Model:

@@ -2,13 +2,18 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
+
+from ..auto.decision import METRICS
 from ..auto.fitting import select_model
 from ..auto.pool import Pool
-from ..core.checks import valid_seed
+from ..auto.selection import Selection
+from ..core.checks import one_of, valid_seed
 from ..core.display import Section, Summarised
 from ..core.errors import InputError
 from ..core.files import PathLike, is_standard_output
@@ -19,10 +24,11 @@ from ..io.training import Training, read_training
 from ..io.writers import check_output
 from ..model.explaining import strongest_features
 from ..model.model import Model, encoders_of
-from ..report.fit_report import fit_sections, write_fit_report
+from ..report.fit_report import class_table, fit_sections, write_fit_report
 from ..runtime.engine import engine_name
 from ..runtime.executors import Runtime, make_executor
 from ..selection.class_share import Shares, given_shares
+from .findings import estimates, rows_to_look_at, warnings_about
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +52,42 @@ class FitResult(Summarised):
     model: Model
     summary: dict[str, Any]
 
+    @property
+    def per_class(self) -> pd.DataFrame:
+        """Each class's out-of-fold precision and recall, and its share of all rows, with 90 % intervals.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Indexed by class. A figure is NaN where the labels are too few.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> th.fit("examples/tickets.csv", quiet=True).per_class["labelled"].tolist()
+        [6, 6, 6]
+        """
+        return class_table(self.summary)
+
+    @property
+    def doubtful(self) -> pd.DataFrame:
+        """The labelled rows that the other rows contradict, the most doubtful first.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``index`` counts the data rows from 0, and ``row`` is the number that a spreadsheet shows.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> list(th.fit("examples/tickets.csv", quiet=True).doubtful)
+        ['index', 'row', 'label', 'predicted', 'probability', 'text']
+        """
+        rows = self.summary["doubtful"]
+        path = ["path"] if rows and "path" in rows[0] else []
+        return pd.DataFrame(rows, columns=["index", "row", "label", "predicted", "probability", "text", *path])
+
     def _sections(self) -> list[Section | str]:
         return fit_sections(self.summary)
 
@@ -60,6 +102,7 @@ def fit(
     unlabeled: Marker = "auto",
     share: Shares = None,
     encoder: EncoderNames = None,
+    metric: str = "accuracy",
     encoding: str | None = None,
     sheet: str | None = None,
     header: bool | None = None,
@@ -94,6 +137,8 @@ def fit(
     encoder : str, path or list of them, optional
         Pretrained sentence encoders to use beside the words: ``"minilm"``, ``"multilingual"``, the name of a
         sentence-transformers model on huggingface.co, or a folder. Without one, nothing is downloaded.
+    metric : {"accuracy", "balanced", "f1"}, default="accuracy"
+        What the decision is tuned for. ``"balanced"`` (the mean recall) and ``"f1"`` (macro F1) favour rare classes.
     encoding : str, optional
         The file's encoding. Found from the file by default.
     sheet : str, optional
@@ -132,6 +177,7 @@ def fit(
     ['delivery']
     """
     _check_outputs(out, report, file, labels)
+    one_of("metric", metric, METRICS)
     seed, executor = valid_seed(seed), make_executor(jobs, scheduler, client)
     reading = Reading(
         text=text,
@@ -151,40 +197,37 @@ def fit(
         given_shares(share, data.labels.classes)  # a slip in it should not wait for the encoding
         runtime = Runtime(executor, quiet)
         pool = pool_of(data, encoder, seed, runtime)
-        auto = select_model(pool, data.labels, share=share, runtime=runtime)
+        selection = select_model(pool, data.labels, share=share, metric=metric, runtime=runtime)
+    result = fit_result(data, pool, selection, {"program": program, "seed": seed, "metric": metric})
+    result.summary.update(model=out and str(out), report=report and str(report))
+    if out is not None:
+        result.model.save(out)
+    if report is not None:
+        write_fit_report(report, result.summary)
+    return result
 
-    names, counts = list(map(str, data.labels.classes)), data.labels.counts
-    notes = list(auto.notes)
-    if auto.accuracy and auto.accuracy.value < counts.max() / counts.sum() + 0.001:
-        notes.append("The estimate is no better than always guessing the largest class; check the columns and labels.")
+
+def fit_result(data: Training, pool: Pool, selection: Selection, settings: Mapping[str, str | int]) -> FitResult:
+    """The model with its schema and origin, and the summary. Texts of rows stay out of the model."""
+    labels, rows = data.labels, rows_to_look_at(data, pool, selection)
     origin = {
         "data": data.name,
-        "rows": len(data.labels),
-        "labelled": int(counts.sum()),
-        "unlabelled": len(data.labels.unlabelled),
-        "classes": dict(zip(names, counts.tolist(), strict=True)),
+        "rows": len(labels),
+        "labelled": len(labels.labelled),
+        "unlabelled": len(labels.unlabelled),
+        "copies": len(labels) - len(pool.rows) - pool.left_out,
+        "classes": dict(zip(map(str, labels.classes), labels.counts.tolist(), strict=True)),
         "columns": data.roles,
-        "encoders": [each.place for each in encoders_of(auto.model)],
-        "program": program,
-        "seed": seed,
-        "supervised": auto.supervised,
-        "statement": auto.statement,
-        "accuracy": auto.accuracy and asdict(auto.accuracy),
-        "baseline_accuracy": auto.baseline_accuracy and asdict(auto.baseline_accuracy),
-        "shares": {name: each.summary() for name, each in zip(names[-len(auto.shares) :], auto.shares, strict=False)},
-        "notes": notes,
+        "encoders": [each.place for each in encoders_of(selection.model)],
+        **settings,
+        "supervised": selection.supervised,
+        "statement": selection.statement,
+        "basis": "That holds for new rows as far as the labelled ones are a random sample.",
+        **estimates(data, selection),
+        "notes": warnings_about(data, selection, rows, str(settings["metric"])),
     }
-    model = replace(auto.model, index_base=data.index_base, schema=data.schema, origin=origin)
-    summary = origin | {
-        "strongest": strongest_features(model),
-        "model": out and str(out),
-        "report": report and str(report),
-    }
-    if out is not None:
-        model.save(out)
-    if report is not None:
-        write_fit_report(report, summary)
-    return FitResult(model, summary)
+    model = replace(selection.model, index_base=data.index_base, schema=data.schema, origin=origin)
+    return FitResult(model, origin | rows | {"strongest": strongest_features(model), "model": None, "report": None})
 
 
 def pool_of(data: Training, encoder: EncoderNames, seed: int, runtime: Runtime) -> Pool:

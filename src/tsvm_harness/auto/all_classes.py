@@ -10,7 +10,7 @@ from ..core.matrices import Array, as_matrix
 from ..core.notices import progress
 from ..core.problem import Problem
 from ..model.model import Model
-from ..model.scores import leads
+from ..model.scores import leads, probabilities
 from ..runtime.executors import Runtime
 from ..selection.blend import TemperedBlend
 from ..selection.class_share import ClassShare, expected_shares, find_share, given_share, shares_from_probabilities
@@ -26,6 +26,7 @@ ENGINE = "the engine's TSVMs on the words"
 
 # These were chosen on ten raw-text tasks, with other draws than the benchmark's.
 _ENGINE_PRIOR = 2
+_SHARE_PADDING = 0.1  # of the rows, spread evenly, so that no class is starved by a poor first model
 _LOOSE = 0.4  # the firmness under which the rows show their own class shares
 _LABELS_FOR_HALF_FIRMNESS = 1  # of each class
 
@@ -99,11 +100,19 @@ def _guide(view: View, labels: Labels, given: Array | None) -> Guide:
     counts = labels.counts
     if given is not None:
         return Guide(labels, given, 1)
+    if np.ptp(counts) <= 1:  # someone chose equal numbers, so they say nothing of the shares
+        shares = np.full(len(counts), 1 / len(counts))
+        free = logistic(view, Guide(labels, shares, 0)).argmax(axis=0)
+        found = np.bincount(free, minlength=len(counts)) + _SHARE_PADDING * len(free) * shares
+        return Guide(labels, found / found.sum(), _firmness(counts))
     loose = Guide(labels, expected_shares(counts), _LOOSE)
     scores = least_squares_tsvm(view, loose, (0.3,)) if counts.sum() <= MOST_LABELS_FOR_TSVM else logistic(view, loose)
     found = np.bincount(scores.argmax(axis=0), minlength=len(counts)) + 1
-    firmness = float(counts.mean() / (counts.mean() + _LABELS_FOR_HALF_FIRMNESS))
-    return Guide(labels, expected_shares(counts, found / found.sum()), firmness)
+    return Guide(labels, expected_shares(counts, found / found.sum()), _firmness(counts))
+
+
+def _firmness(counts: Array) -> float:
+    return float(counts.mean() / (counts.mean() + _LABELS_FOR_HALF_FIRMNESS))
 
 
 def _shares(task: Task, students: list[Model], scores: Array, given: Array | None) -> list[ClassShare]:
@@ -114,6 +123,5 @@ def _shares(task: Task, students: list[Model], scores: Array, given: Array | Non
             for value, y in zip(given.tolist(), labels.against_rest(), strict=True)
         ]
     held_out = task.held_out(students, np.ones(len(labels.labelled)))
-    return shares_from_probabilities(
-        labels, held_out.probabilities(scores).mean(axis=0), held_out.probabilities(), held_out.codes
-    )
+    everywhere, tested = (probabilities(each, held_out.slope) for each in (scores, held_out.scores))
+    return shares_from_probabilities(labels, everywhere.mean(axis=0), tested, held_out.codes)

@@ -1,26 +1,16 @@
-"""What out-of-fold scores say of a model: its calibration, and its accuracy with an interval."""
+"""What out-of-fold scores say of a model: its calibration and its accuracy."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..core.imports import slow_import
 from ..core.matrices import Array
 from ..model.scores import probabilities, winning_classes
+from ..selection.figures import Rate
 
-_OVERDISPERSION = 1.6  # folds share their training labels, so their errors are not independent
-
-
-@dataclass(frozen=True)
-class Accuracy:
-    """An estimate of the accuracy on new rows, with a 90 % interval."""
-
-    value: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{100 * self.value:.1f} % (90 % interval {100 * self.low:.1f} to {100 * self.high:.1f})"
+OVERDISPERSION = 1.6  # folds share their training labels, so their errors are not independent
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,20 +24,22 @@ class HeldOut:
     def without(self, positions: Array) -> "HeldOut":
         return HeldOut(*(np.delete(part, positions, axis=0) for part in (self.scores, self.codes, self.weights)))
 
-    def accuracy(self) -> Accuracy:
-        """Jeffreys' interval, on the effective number of rows."""
-        value = float(np.average(winning_classes(self.scores) == self.codes, weights=self.weights))
-        rows = self.weights.sum() ** 2 / np.square(self.weights).sum() / _OVERDISPERSION
-        low, high = slow_import("scipy.special").betaincinv(value * rows + 0.5, (1 - value) * rows + 0.5, [0.05, 0.95])
-        return Accuracy(value, min(float(low), value), max(float(high), value))
+    def accuracy(self) -> Rate:
+        return Rate.of(winning_classes(self.scores) == self.codes, self.weights, OVERDISPERSION)
 
-    def probabilities(self, scores: Array | None = None) -> Array:
-        """Calibrated on these rows: their own, or those of other ``scores``."""
-        return probabilities(self.scores if scores is None else scores, self.calibration()[0])
+    @property
+    def slope(self) -> float:
+        """From scores to log-odds."""
+        return self._calibration[0]
 
-    def calibration(self) -> tuple[float, float]:
-        """The slope from scores to log-odds, and its log loss. Platt's softened targets keep the slope finite."""
-        softness = 1 / (len(self.codes) + 2)
+    @property
+    def loss(self) -> float:
+        """The log loss at that slope."""
+        return self._calibration[1]
+
+    @cached_property
+    def _calibration(self) -> tuple[float, float]:
+        softness = 1 / (len(self.codes) + 2)  # Platt's softened targets keep the slope finite
 
         def loss(log_slope: float) -> float:
             logs = np.log(np.maximum(probabilities(self.scores, np.exp(log_slope)), 1e-300))

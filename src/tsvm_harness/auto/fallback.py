@@ -23,7 +23,7 @@ def crosses_dense_rows(scores: Array) -> bool:
 
 def reason_to_fall_back(ours: HeldOut, baseline: HeldOut, trust: float, no_gap: bool) -> str | None:
     """A few dozen labels rarely prove a gain, so the unlabelled rows are used unless something speaks against them."""
-    lead = baseline.calibration()[1] - ours.calibration()[1]
+    lead = baseline.loss - ours.loss
     if lead >= _CLEAR_LEAD:
         return None
     if no_gap:

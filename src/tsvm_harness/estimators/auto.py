@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..auto.fitting import select_model
 from ..auto.pool import Pool
+from ..auto.suspects import conflicting_copies
 from ..core.matrices import Array
 from ..core.notices import warn
 from ..core.schema import Column, Inputs, Schema
@@ -128,6 +129,9 @@ class AutoS3VM(PartlyLabelledClassifier):
         with closing(make_executor(1 if self.n_jobs is None else self.n_jobs, client=client)) as executor:
             pool = Pool(Inputs(numbers=X), keep=labels.labelled, seed=seed_from(self.random_state))
             fit = select_model(pool, labels, share=self.share, runtime=Runtime(executor, quiet=not self.verbose))
+        if conflicts := conflicting_copies(pool.fingerprints, labels):
+            listing = ", ".join(str(rows.tolist()) for rows in conflicts[:5])
+            fit.notes.append(f"Equal rows have different labels, and the most frequent counts: rows {listing}.")
         for note in fit.notes:
             warn(note)
         names = getattr(self, "feature_names_in_", ())
@@ -138,13 +142,19 @@ class AutoS3VM(PartlyLabelledClassifier):
         self.accuracy_ = fit.accuracy and fit.accuracy.value
         self.accuracy_interval_ = fit.accuracy and (fit.accuracy.low, fit.accuracy.high)
         self.baseline_accuracy_ = fit.baseline_accuracy and fit.baseline_accuracy.value
-        self.class_shares_ = dict(zip(self.classes_[-len(fit.shares) :].tolist(), fit.shares, strict=False))
+        self.class_shares_ = dict(
+            list(zip(self.classes_.tolist(), fit.shares, strict=False))[len(self.classes_) == 2 :]
+        )
         self.transduction_ = np.where(labels.codes < 0, fit.model.predict(X), self.classes_.take(labels.codes))
         return self
 
-    def decision_function(self, X: Any) -> Array:
+    def _checked_rows(self, X: Any) -> Any:
         check_is_fitted(self, "model_")
-        return self.model_.decision_function(validate_data(self, X, accept_sparse="csr", reset=False))
+        return validate_data(self, X, accept_sparse="csr", reset=False)
+
+    def decision_function(self, X: Any) -> Array:
+        rows = self._checked_rows(X)
+        return self.model_.decision_function(rows)
 
     def predict_proba(self, X: Any) -> Array:
         """Give each row's probability of each class, calibrated on out-of-fold scores.
@@ -168,5 +178,5 @@ class AutoS3VM(PartlyLabelledClassifier):
         >>> th.AutoS3VM().fit(X, y).predict_proba(X[:3]).shape
         (3, 2)
         """
-        scores = self.decision_function(X)
-        return self.model_.probabilities_of(scores)
+        rows = self._checked_rows(X)
+        return self.model_.predict_proba(rows)

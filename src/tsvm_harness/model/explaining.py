@@ -1,15 +1,17 @@
 """A model's weights in the user's own terms: words, columns or indices."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.features import Features
 from ..core.matrices import Array
 from ..features.transforms import SideBySide, Terms, TermWeights, UsedColumns
 from ..features.words import NUMBER_MARK, STEM_MARK
 from .model import Model
 
-_STRONGEST = 12
+_STRONGEST, _EXPLAINING = 12, 5
 _RARITY_SCALE = 4  # in units of idf: a rare word's weight says less
 
 
@@ -63,3 +65,26 @@ def strongest_features(model: Model) -> dict[str, list[str]]:
         str(name): [str(shown[k]) for k in np.argsort(-row, kind="stable")[:_STRONGEST] if row[k] > 0]
         for name, row in zip(model.classes, weights, strict=True)
     }
+
+
+def explanations(model: Model, texts: list[str] | None, features: Features, winners: Array) -> list[str]:
+    """For each row, the words or columns that spoke most for its predicted class, against the other classes."""
+    weights, words = _class_weights(model), _words_of(model)
+    weights = weights - weights.mean(axis=0)
+    rows, names, found = features.as_sparse() if words is None else features.sparse, None, []
+    for row, winner in enumerate(winners.tolist()):
+        columns, values = (part[rows.indptr[row] : rows.indptr[row + 1]] for part in (rows.indices, rows.data))
+        pulls = dict(zip(columns.tolist(), (values * weights[winner, columns]).tolist(), strict=True))
+        if words and texts:
+            by_name = _by_word(words.terms, texts[row], pulls)
+        else:
+            names = _feature_names(model) if names is None else names
+            by_name = {str(names[column]): pull for column, pull in pulls.items()}
+        found.append(", ".join(name for name, pull in Counter(by_name).most_common(_EXPLAINING) if pull > 0))
+    return found
+
+
+def _by_word(terms: Terms, text: str, pulls: dict[int, float]) -> dict[str, float]:
+    """A word is credited with its stem too."""
+    words = dict.fromkeys(term for term in terms.split(text) if not term.endswith((STEM_MARK, NUMBER_MARK)))
+    return {word: sum(pulls.get(terms.columns.get(term, -1), 0) for term in terms.split(word)) for word in words}

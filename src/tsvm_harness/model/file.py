@@ -25,6 +25,7 @@ from ..features.transforms import (
     chain_width,
 )
 from .archive import read_arrays, write_arrays
+from .familiarity import Familiarity
 
 FORMAT_VERSION = 2
 _TRANSFORMS: dict[str, type[Transform]] = {
@@ -97,6 +98,10 @@ def _steps(described: list[dict[str, Any]], prefix: str, arrays: Mapping[str, Ar
 
 def write_model(path: PathLike, model: Any) -> None:
     arrays = {"weights": model.weights, "intercepts": model.intercepts}
+    optional = {"favour": model.favour, "fingerprints": model.fingerprints}
+    if model.familiarity:
+        optional |= {f"familiarity.{name}": array for name, array in vars(model.familiarity).items()}
+    arrays |= {name: array for name, array in optional.items() if array is not None}
     header = {
         "format": "tsvm-harness model",
         "version": FORMAT_VERSION,
@@ -135,7 +140,16 @@ def _parts(header: dict[str, Any], arrays: dict[str, Array]) -> dict[str, Any]:
         raise ValueError("not finite")
     if chain_width(transforms) not in (None, weights.shape[1]) or classes.ndim != 1:
         raise ValueError("widths differ")
+    shapes = {"centres": (len(classes), weights.shape[1]), "usual": classes.shape, "longest": (1,)}
+    familiar = {name: arrays[f"familiarity.{name}"] for name in shapes if f"familiarity.{name}" in arrays}
+    if any(array.shape != shapes[name] for name, array in familiar.items()) or arrays.get(
+        "favour", intercepts
+    ).shape != (rows,):
+        raise ValueError("shapes differ")
     return {
+        "favour": arrays.get("favour"),
+        "familiarity": Familiarity(**familiar) if familiar else None,
+        "fingerprints": arrays.get("fingerprints"),
         "weights": weights,
         "intercepts": intercepts,
         "classes": classes,

@@ -18,6 +18,7 @@ from ..core.schema import Inputs, Schema
 from ..features.encoders.encoder import Encoder, EncoderNames, named_encoders
 from ..features.transforms import Branch, SideBySide, Transform, apply_steps
 from ..io.blocks import frame_inputs
+from .familiarity import Familiarity, towards_chance
 from .file import read_model, schema_from_layout, write_model
 from .scores import class_scores, probabilities, winning_classes
 
@@ -48,6 +49,12 @@ class Model:
         A schema in the form of model file 1, in place of ``schema``.
     schema : Schema, optional
         The columns of the table that it was trained on.
+    favour : ndarray, optional
+        The part of ``intercepts`` that favours rare classes. Probabilities leave it out.
+    familiarity : object, optional
+        What the training rows were like. Rows that are unlike them get probabilities nearer to chance.
+    fingerprints : ndarray, optional
+        Hashes of the labelled training rows, by which :func:`evaluate` knows them.
 
     Examples
     --------
@@ -66,6 +73,9 @@ class Model:
     origin: dict[str, Any] = field(default_factory=dict, repr=False)
     layout: InitVar[Mapping[str, Any] | None] = None
     schema: Schema | None = field(default=None, repr=False)
+    favour: Array | None = field(default=None, repr=False)
+    familiarity: Familiarity | None = field(default=None, repr=False)
+    fingerprints: Array | None = field(default=None, repr=False)
 
     def __post_init__(self, layout: Mapping[str, Any] | None) -> None:
         if layout is not None:
@@ -169,7 +179,8 @@ class Model:
         >>> int(th.load_model("tickets.tsvm").predict_proba(["My parcel is late"]).argmax())
         2
         """
-        return self.probabilities_of(self.decision_function(X))
+        features = self._features(X)
+        return probabilities_for(self, features, self.scores_of(features))
 
     def features(self, X: Any) -> Sparse:
         """Give the rows as the weights see them.
@@ -217,6 +228,8 @@ class Model:
     def probabilities_of(self, scores: Array) -> Array:
         """Turn scores into probabilities.
 
+        Unlike :meth:`predict_proba`, this cannot lower them for rows that are unlike those of training.
+
         Parameters
         ----------
         scores : ndarray
@@ -234,7 +247,7 @@ class Model:
         """
         if self.calibration is None:
             raise HarnessError("this model has no calibration, and so no probabilities")
-        return probabilities(scores, self.calibration)
+        return probabilities(scores if self.favour is None else scores - self.favour, self.calibration)
 
     def save(self, path: PathLike) -> None:
         """Write the model to a file that :func:`load_model` opens, in this release and later ones.
@@ -268,6 +281,14 @@ def input_width(model: Model) -> int:
 def features_for(model: Model, inputs: Inputs) -> Features:
     """The rows as the model's weights see them, with dense columns still dense."""
     return model._features(inputs)
+
+
+def probabilities_for(model: Model, features: Features, scores: Array) -> Array:
+    """Rows × classes, nearer to chance for rows that are unlike those of training."""
+    plain = model.probabilities_of(scores)
+    return (
+        towards_chance(plain, model.familiarity.of(features, winning_classes(scores))) if model.familiarity else plain
+    )
 
 
 def _branches(model: Model) -> tuple[Branch, ...]:

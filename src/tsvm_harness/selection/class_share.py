@@ -181,12 +181,8 @@ def expected_shares(counts: Array, found: Array | None = None) -> Array:
     """The posterior mean of many classes' shares, from their labelled ``counts``, under a prior that the data chooses.
 
     The prior is a Dirichlet centred on a power of the shares that a model ``found`` among all rows: 0 gives equal
-    classes, and 1 the model's. The counts weigh each power and each concentration by their likelihood. Equal counts
-    were chosen by someone, and say nothing.
+    classes, and 1 the model's. The counts weigh each power and each concentration by their likelihood.
     """
-    if found is not None and np.ptp(counts) <= 1:
-        centre: Array = found ** _POWERS.mean()
-        return centre / float(centre.sum())
     log_gamma = np.vectorize(math.lgamma)
     centres = (np.ones(len(counts)) if found is None else found) ** _POWERS[:, np.newaxis]
     totals = len(counts) * _CONCENTRATIONS[:, np.newaxis, np.newaxis]

@@ -1,0 +1,118 @@
+"""What a fit found, in the form in which it is printed, stored and reported."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ..auto.collection import of_all_rows
+from ..auto.pool import Pool
+from ..auto.selection import Selection
+from ..auto.suspects import conflicting_copies, contradicted, lookalike_names
+from ..core.notices import option
+from ..io.training import Training
+from ..selection.figures import ClassFigures, Figures, mostly_missed
+
+_EXCERPT = 300  # characters
+_NAMED = 5
+
+
+def excerpt(text: str) -> str:
+    line = " ".join(text[: 4 * _EXCERPT].split())
+    return line if len(line) <= _EXCERPT else line[: _EXCERPT - 1] + "…"
+
+
+def figures_as_json(figures: Figures) -> dict[str, Any]:
+    return asdict(figures) | {"confusion": figures.confusion.tolist()}
+
+
+def missed_class_notes(figures: Figures, metric: str) -> list[str]:
+    if not (missed := mostly_missed(figures)):
+        return []
+    recalls = [
+        f"{name} (recall {rate.value:.0%})" for name in missed[:_NAMED] if (rate := figures.per_class[name].recall)
+    ]
+    more = f" and {len(missed) - _NAMED} more" if len(missed) > _NAMED else ""
+    advice = f", or fit with {option('metric', 'balanced')}" if metric == "accuracy" else ""
+    return [f"The accuracy hides that most rows of {', '.join(recalls)}{more} are missed. Label more of them{advice}."]
+
+
+def _row(data: Training, index: int) -> dict[str, Any]:
+    texts = data.inputs.texts
+    row = {"index": index, "row": int(data.row_numbers[index]), "text": excerpt(texts[index]) if texts else ""}
+    return row if data.identities is None else row | {"path": data.identities[index]}
+
+
+def estimates(data: Training, selection: Selection) -> dict[str, Any]:
+    """The figures. They hold no document's text, and are stored in the model."""
+    names, counts, figures = list(map(str, data.labels.classes)), data.labels.counts, selection.figures
+    untested = {name: asdict(ClassFigures(0, None, None, None)) for name in names}
+    found: dict[str, Any] = {
+        "accuracy": None,
+        "macro_f1": None,
+        "per_class": untested,
+        "confusion": None,
+        "confused": [],
+        "thresholds": [],
+    }
+    found |= figures_as_json(figures) if figures else {}
+    whole = (
+        of_all_rows(selection.shares, counts, len(data.labels.unlabelled)) if selection.shares else [None] * len(names)
+    )
+    for name, count, share in zip(names, counts.tolist(), whole, strict=True):
+        found["per_class"][name] |= {"labelled": count, "share": share and asdict(share)}
+    return found | {
+        "baseline_accuracy": selection.baseline_accuracy and asdict(selection.baseline_accuracy),
+        "shares": {name: each.summary() for name, each in zip(names, selection.shares, strict=False)},
+    }
+
+
+def rows_to_look_at(data: Training, pool: Pool, selection: Selection) -> dict[str, Any]:
+    classes, codes, doubtful = data.labels.classes.tolist(), data.labels.codes, []
+    if tested := selection.tested:
+        outcomes = tested.outcomes
+        doubtful = [
+            _row(data, int(tested.rows[k]))
+            | {
+                "label": classes[outcomes.codes[k]],
+                "predicted": classes[outcomes.winners[k]],
+                "probability": float(outcomes.probabilities[k]),
+            }
+            for k in contradicted(tested)
+        ]
+    return {
+        "doubtful": doubtful,
+        "conflicts": [
+            [_row(data, index) | {"label": classes[codes[index]]} for index in group.tolist()]
+            for group in conflicting_copies(pool.fingerprints, data.labels)
+        ],
+        "lookalikes": [list(pair) for pair in lookalike_names(list(map(str, classes)))],
+        "typical": {
+            str(name): [_row(data, index) for index in rows.tolist()]
+            for name, rows in zip(classes, selection.typical, strict=False)
+        },
+    }
+
+
+def warnings_about(data: Training, selection: Selection, rows: dict[str, Any], metric: str) -> list[str]:
+    notes, figures = list(selection.notes), selection.figures
+    if figures:
+        sizes = figures.confusion.sum(axis=1)
+        if metric == "accuracy" and figures.accuracy.value < np.max(sizes) / np.sum(sizes) + 0.001:
+            notes.append(
+                "The estimate is no better than always guessing the largest class; check the columns and labels."
+            )
+        notes += missed_class_notes(figures, metric)
+    if conflicts := rows["conflicts"]:
+        listed = [
+            "rows " + ", ".join(f"{row['row']} ({row['label']})" for row in group[:_NAMED])
+            for group in conflicts[:_NAMED]
+        ]
+        more = f"; and {len(conflicts) - _NAMED:,} more" if len(conflicts) > _NAMED else ""
+        notes.append(
+            f"Copies in {data.name} have different labels, and the most frequent counts: {'; '.join(listed)}{more}."
+        )
+    if pairs := rows["lookalikes"]:
+        listed = [f"{a!r} and {b!r}" for a, b in pairs[:_NAMED]]
+        notes.append(f"These class names look like slips for one another, and are kept apart: {'; '.join(listed)}.")
+    return notes
