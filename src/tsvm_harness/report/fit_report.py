@@ -1,60 +1,202 @@
-"""What ``harness fit`` found, alike for the terminal and for HTML."""
+"""What ``fit`` and ``evaluate`` found, alike for the terminal and for HTML."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeAlias
 
-from ..core.display import Section
+import numpy as np
+import pandas as pd
+
+from ..core.display import Rows, Section
 from ..core.files import PathLike
+from .charts import BLUE, GREEN, Series, plot
 from .html import write_page
-from .wording import Rows, percent
+from .wording import percent
+
+Summary: TypeAlias = Mapping[str, Any]  # as --json prints it
+
+TOO_FEW = "too few labels"
+_SCREEN_CLASSES, _SCREEN_ROWS, _SCREEN_WORDS, _SCREEN_TEXT = 8, 3, 4, 60
+_SCREEN_THRESHOLDS = (0.5, 0.7, 0.8, 0.9)
+_PAGE_ROWS = 50
 
 
-def fit_facts(summary: dict[str, Any]) -> Rows:
+def rate_text(rate: Mapping[str, float] | None) -> str:
+    """A proportion with its interval. Small ones get a decimal."""
+    if rate is None:
+        return TOO_FEW
+    value, low, high = (f"{100 * rate[key]:.{int(rate['high'] < 0.1)}f}" for key in ("value", "low", "high"))
+    return f"{value} % ({low} to {high})"
+
+
+def class_table(summary: Summary) -> pd.DataFrame:
+    """A row for each class. A figure that has too few labels is NaN."""
+    rows: dict[str, dict[str, float]] = {}
+    for name, figures in summary["per_class"].items():
+        rows[name] = {key: figures[key] for key in ("labelled", "tested", "f1") if key in figures}
+        for key in (key for key in ("precision", "recall", "share") if key in figures):
+            rate = figures[key] or dict.fromkeys(("value", "low", "high"), np.nan)
+            rows[name] |= {key: rate["value"], f"{key}_low": rate["low"], f"{key}_high": rate["high"]}
+    return pd.DataFrame.from_dict(rows, orient="index").astype({"f1": float}).rename_axis("class")
+
+
+def _fit_facts(summary: Summary) -> Rows:
     sizes = f"{summary['rows']:,} rows, {summary['labelled']:,} labelled, {summary['unlabelled']:,} unlabelled"
-    shares = [(f"Share of {name}", share["statement"]) for name, share in summary["shares"].items()]
+    copies = f"; {summary['copies']:,} are copies, and count once" if summary["copies"] else ""
     return [
-        ("Data", f"{summary['data']}: {sizes}"),
+        ("Data", f"{summary['data']}: {sizes}{copies}"),
         *summary["columns"].items(),
         *([("Encoders", ", ".join(summary["encoders"]))] if summary["encoders"] else []),
-        *shares[:12],
+        *(
+            [("Tuned for", {"balanced": "balanced accuracy", "f1": "macro F1"}[summary["metric"]])]
+            if summary["metric"] != "accuracy"
+            else []
+        ),
         ("Chosen", summary["statement"]),
     ]
 
 
-def fit_accuracies(summary: dict[str, Any]) -> Rows:
-    """Empty where there is no estimate."""
-    estimates = {"this model": summary["accuracy"], "supervised baseline": summary["baseline_accuracy"]}
+def _evaluation_facts(summary: Summary) -> Rows:
+    sizes = f"{summary['labelled']:,} labelled rows of {summary['rows']:,}, {summary['n_wrong']:,} wrong"
+    return [("Data", f"{summary['data']}: {sizes}")]
+
+
+def _headline(summary: Summary, name: str) -> Section:
+    rates = {"this model": summary["accuracy"], "supervised baseline": summary.get("baseline_accuracy")}
+    rows: Rows = [
+        (who, percent(rate["value"]), f"{percent(rate['low'])} to {percent(rate['high'])}")
+        for who, rate in rates.items()
+        if rate
+    ]
+    if not rows:
+        return Section([(name, TOO_FEW)])
+    return Section([(name, "", "90 % interval"), *rows, ("macro F1", percent(summary["macro_f1"]), "")])
+
+
+def _class_rows(summary: Summary, names: list[str], words: int) -> Rows:
+    is_fit, rows = "strongest" in summary, []
+    for name in names:
+        own = summary["per_class"][name]
+        row = (
+            name,
+            f"{own['labelled' if is_fit else 'tested']:,}",
+            rate_text(own["precision"]),
+            rate_text(own["recall"]),
+        )
+        rows.append((*row, rate_text(own["share"]), ", ".join(summary["strongest"][name][:words])) if is_fit else row)
+    header = ("Class", "Labelled", "Precision", "Recall")
+    strongest = "Strongest " + ("words" if "Text" in summary.get("columns", ()) else "features")
+    return [(*header, "Share of all rows", strongest) if is_fit else header, *rows]
+
+
+def _screen_classes(summary: Summary) -> Section:
+    """With many classes, those of the lowest recall."""
+    names = list(summary["per_class"])
+    if len(names) > _SCREEN_CLASSES:
+        names.sort(key=lambda name: (summary["per_class"][name]["recall"] or {"value": 2})["value"])
+    rows = _class_rows(summary, names[:_SCREEN_CLASSES], _SCREEN_WORDS)
+    return Section(rows, left=len(rows[0]))
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _SCREEN_TEXT else text[: _SCREEN_TEXT - 1] + "…"
+
+
+def _screen_notes(summary: Summary, key: str, title: str, count: int) -> Section:
+    rows: Rows = []
+    if (hidden := len(summary["per_class"]) - _SCREEN_CLASSES) > 0:
+        rows.append(("More classes", f"{hidden:,} with a better recall; the report and the JSON have them all"))
+    if pairs := summary["confused"][:_SCREEN_ROWS]:
+        rows.append(
+            ("Most confused", "; ".join(f"{each['label']} as {each['predicted']} ({each['rows']})" for each in pairs))
+        )
+    if steps := [each for each in summary["thresholds"] if each["probability"] in _SCREEN_THRESHOLDS]:
+        parts = [
+            f"{each['probability']:g} keeps {each['kept']:.0%}, "
+            + (f"{each['right']['value']:.0%} right" if each["right"] else "too few to tell")
+            for each in steps
+        ]
+        rows.append(("Min. probability", "; ".join(parts)))
+    for number, row in enumerate(summary[key][:_SCREEN_ROWS]):
+        line = (
+            f"row {row['row']}: {row['label']}, predicted {row['predicted']}. {_short(row.get('path') or row['text'])}"
+        )
+        rows.append(("" if number else f"{title} ({count:,})", line))
+    files = {"Model": "model", "Wrong rows": "out", "Report": "report"}
+    return Section(
+        [*rows, *((name, summary[key]) for name, key in files.items() if summary.get(key))], left=2, header=False
+    )
+
+
+def fit_sections(summary: Summary) -> list[Section | str]:
     return [
-        (name, percent(each["value"]), f"{percent(each['low'])} to {percent(each['high'])}")
-        for name, each in estimates.items()
-        if each
+        Section(_fit_facts(summary), left=2, header=False),
+        _headline(summary, "Estimated accuracy"),
+        _screen_classes(summary),
+        _screen_notes(summary, "doubtful", "Doubtful labels", len(summary["doubtful"])),
     ]
 
 
-def class_rows(summary: dict[str, Any]) -> Rows:
-    header = ("Class", "Labelled", "Strongest " + ("words" if "Text" in summary["columns"] else "features"))
+def evaluation_sections(summary: Summary) -> list[Section | str]:
     return [
-        header,
-        *((name, f"{count:,}", ", ".join(summary["strongest"][name])) for name, count in summary["classes"].items()),
+        Section(_evaluation_facts(summary), left=2, header=False),
+        _headline(summary, "Accuracy"),
+        _screen_classes(summary),
+        _screen_notes(summary, "wrong", "Wrong", summary["n_wrong"]),
     ]
 
 
-def fit_sections(summary: dict[str, Any]) -> list[Section | str]:
-    accuracies = fit_accuracies(summary)
-    return [
-        Section(fit_facts(summary), left=2, header=False),
-        Section([("Estimated accuracy", "", "90 % interval"), *accuracies] if accuracies else []),
-        Section(class_rows(summary), left=3),
-        Section([(name.title(), summary[name]) for name in ("model", "report") if summary[name]], left=2, header=False),
+def _threshold_chart(thresholds: list[dict[str, Any]]) -> str:
+    known = [each for each in thresholds if each["right"]]
+    series = [
+        Series(
+            "rows kept",
+            [each["probability"] for each in thresholds],
+            [100 * each["kept"] for each in thresholds],
+            BLUE,
+            joined=True,
+        ),
+        Series(
+            "of those, right",
+            [each["probability"] for each in known],
+            [100 * each["right"]["value"] for each in known],
+            GREEN,
+            joined=True,
+        ),
     ]
+    return plot(series, title="", x_name="least probability", y_name="%")
 
 
-def write_fit_report(path: PathLike, summary: dict[str, Any]) -> None:
+def _write(path: PathLike, summary: Summary, title: str, facts: Rows, listed: list[dict[str, Any]]) -> None:
+    thresholds = summary["thresholds"]
     write_page(
         path,
         "fit.html",
-        title=f"A model of {summary['data']}",
-        facts=fit_facts(summary),
-        accuracies=[(f"{name}; 90 % interval {interval}", value) for name, value, interval in fit_accuracies(summary)],
-        notes=summary["notes"],
-        tables={"Classes": class_rows(summary)},
+        title=title,
+        summary=summary,
+        is_fit="strongest" in summary,
+        details=facts,
+        classes=_class_rows(summary, list(summary["per_class"]), 8),
+        threshold_chart=thresholds and _threshold_chart(thresholds),
+        threshold_rows=[
+            ("Least probability", "Rows kept", "Of those, right"),
+            *(
+                (f"{each['probability']:g}", f"{100 * each['kept']:.0f} %", rate_text(each["right"]))
+                for each in thresholds
+            ),
+        ],
+        listed=listed[:_PAGE_ROWS],
+        percent=percent,
+        rate_text=rate_text,
+        facts=[],
+        notes=[],
+        accuracies=[],
+        tables={},
     )
+
+
+def write_fit_report(path: PathLike, summary: Summary) -> None:
+    _write(path, summary, f"A model of {summary['data']}", _fit_facts(summary), summary["doubtful"])
+
+
+def write_evaluation_report(path: PathLike, summary: Summary) -> None:
+    _write(path, summary, f"A model tested on {summary['data']}", _evaluation_facts(summary), summary["wrong"])
