@@ -1,3 +1,5 @@
+from .api.evaluating import Evaluation as Evaluation
+from .api.evaluating import evaluate as evaluate
 from .api.fitting import FitResult as FitResult
 from .api.fitting import fit as fit
 from .api.predicting import Predictions as Predictions

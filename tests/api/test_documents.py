@@ -125,14 +125,14 @@ def test_numeric_columns_are_found_again_by_name():
 
 def test_users_text_stays_text_in_html_csv_and_the_terminal():
     classes = ["=1+1", "<b>\x1b[31m"]
-    rows = [[f"@SUM({'ab'[k % 2] * 3} w{k % 3})", classes[k % 2] * (k < 12), "-1"] for k in range(40)]
+    rows = [[f"@SUM({'ab'[k % 2] * 3} w{k})", classes[k % 2] * (k < 12), "-1"] for k in range(40)]
     done = harness("fit", written([["text", "label", "=n"], *rows]), "--out", "model", "--report", "report.html")
     assert "\x1b" not in done.stdout
     assert "&lt;b&gt;" in Path("report.html").read_text()
     th.predict("model", "rows.csv", out="out.csv", keep=True)
     header, first, *_ = csv.reader(Path("out.csv").read_text().splitlines())
-    assert header == ["label", "score", "probability", "row", "text", "input_label", "'=n"]
-    assert [first[0], *first[3:]] == ["'=1+1", "2", "'@SUM(aaa w0)", "'=1+1", "-1"]
+    assert header == ["label", "score", "probability", "row", "text", "input_label", "'=n", "final_label"]
+    assert [first[0], *first[3:]] == ["'=1+1", "2", "'@SUM(aaa w0)", "'=1+1", "-1", "'=1+1"]
 
 
 def test_predict_keeps_order_across_blocks_and_its_memory_flat(model, monkeypatch):

@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,22 +13,26 @@ import pandas as pd
 from ..core.checks import name_key
 from ..core.display import Section, Summarised
 from ..core.errors import InputError
+from ..core.features import Features
 from ..core.files import PathLike, is_standard_output
 from ..core.matrices import Array
 from ..core.notices import notice, option, progress
 from ..features.encoders.encoder import EncoderNames
+from ..io.blocks import Block
 from ..io.reading import ColumnChoice, Reading, Source
+from ..io.tables.labels import label_positions
 from ..io.writers import check_output, table_writer
+from ..model.explaining import explanations
 from ..model.model import Model, features_for
-from .applying import as_model, stream_for, verdicts
+from .applying import Verdicts, as_model, stream_for, verdicts
 
-COLUMNS = ("label", "score", "probability")
+COLUMNS, FINAL = ("label", "score", "probability"), "final_label"
 
 
 class Predictions(Summarised, dict[str, Any]):
     """The result of :func:`predict`: a dict of what ``harness predict --json`` prints, with the rows.
 
-    Its keys are ``data``, ``rows``, ``classes`` (the rows predicted as each class) and ``out``.
+    Its keys are ``data``, ``rows``, ``classes`` (the rows predicted as each class), ``unanswered`` and ``out``.
 
     Attributes
     ----------
@@ -45,9 +51,36 @@ class Predictions(Summarised, dict[str, Any]):
 
     def _sections(self) -> list[Section | str]:
         counts = [(name, f"{count:,}") for name, count in self["classes"].items()]
+        counts += [("(no label)", f"{self['unanswered']:,}")] if self["unanswered"] else []
         out = "standard output" if is_standard_output(self["out"]) else self["out"]
         place = "are in .table" if out is None else f"went to {out}"
         return [Section([("Class", "Rows"), *counts]), f"{self['rows']:,} rows {place}"]
+
+
+@dataclass(frozen=True)
+class _Extras:
+    """What the caller wants beyond a label, a score and a probability."""
+
+    min_probability: float | None
+    all_probabilities: bool
+    explain: bool
+
+    def __post_init__(self) -> None:
+        limit: Any = self.min_probability
+        if limit is not None and not (isinstance(limit, Real) and 0 <= float(limit) <= 1):
+            raise InputError(f"{option('min_probability')} takes a number from 0 to 1, not {limit!r}")
+
+    def names(self, model: Model) -> list[str]:
+        return [f"p_{name}" for name in model.classes if self.all_probabilities] + ["explanation"] * self.explain
+
+    def table(self, model: Model, block: Block, features: Features, own: Verdicts) -> pd.DataFrame:
+        label, probability = pd.Series(model.classes.take(own.winners)), _significant(own.probabilities)
+        if self.min_probability is not None:
+            label = label.astype(object).where(probability >= self.min_probability, None)
+        columns = [label, _significant(own.scores), probability]
+        columns += map(_significant, own.by_class.T) if self.all_probabilities else ()
+        columns += [explanations(model, block.inputs.texts, features, own.winners)] if self.explain else []
+        return pd.DataFrame(dict(zip([*COLUMNS, *self.names(model)], columns, strict=True)))
 
 
 def predict(
@@ -56,6 +89,9 @@ def predict(
     *,
     out: PathLike | None = None,
     keep: bool = False,
+    min_probability: float | None = None,
+    all_probabilities: bool = False,
+    explain: bool = False,
     encoder: EncoderNames = None,
     labels: PathLike | None = None,
     text: ColumnChoice = None,
@@ -80,6 +116,13 @@ def predict(
         The suffix gives the form: CSV, TSV, JSON Lines, JSON, Parquet or xlsx. ``"-"`` is CSV on standard output.
     keep : bool, default=False
         Add each row's number and the input's own columns. A folder's rows have their file's path in any case.
+        A last column, ``final_label``, has the given label where there is one, and the prediction elsewhere.
+    min_probability : float, optional
+        Leave rows whose probability is lower without a label.
+    all_probabilities : bool, default=False
+        Add a column ``p_CLASS`` for each class.
+    explain : bool, default=False
+        Add ``explanation``: the words, or the columns, that spoke most for the predicted class.
     encoder : str, path or list of them, optional
         Where the model's encoders are now, if they have moved. Their files must be the same.
     labels : path, optional
@@ -118,10 +161,19 @@ def predict(
     stream = stream_for(model, file, reading)
     if keep and not stream.names:
         raise InputError(f"{stream.name}: {option('keep')} copies a table's columns, and this file holds sparse rows")
-    identity = [stream.identity] if stream.identity else []
-    names = [*COLUMNS, *(["row", *_kept_names(stream.names)] if keep else identity)]
+    extras = _Extras(min_probability, all_probabilities, explain)
+    if model.calibration is None and (all_probabilities or min_probability is not None):
+        raise InputError(
+            "this model has no probabilities, because it comes from a grid or had too few labels; "
+            f"{option('min_probability')} and {option('all_probabilities')} need them"
+        )
+    identity, own_names = [stream.identity] if stream.identity else [], [*COLUMNS, *extras.names(model)]
+    names = [
+        *own_names,
+        *(["row", *_kept_names(stream.names, [*own_names, "row", FINAL]), FINAL] if keep else identity),
+    ]
     quiet = quiet or (is_standard_output(out) and sys.stdout.isatty())  # the bar would be drawn over the rows
-    counts, blank, parts = np.zeros(len(model.classes), int), 0, list[pd.DataFrame]()
+    counts, total, blank, parts = np.zeros(len(model.classes), int), 0, 0, list[pd.DataFrame]()
     with (
         nullcontext(parts.append) if out is None else table_writer(out) as write,
         progress("rows", None, quiet=quiet) as advance,
@@ -129,22 +181,28 @@ def predict(
         for block in stream.blocks:
             features = features_for(model, block.inputs)
             own = verdicts(model, features)
-            rows = pd.DataFrame({"label": model.classes.take(own.winners)})
-            rows = rows.assign(score=_significant(own.scores), probability=_significant(own.probabilities))
+            rows = extras.table(model, block, features, own)
+            answered = rows["label"].notna().to_numpy()
             if keep and block.cells is not None:
-                rows = pd.concat([rows.assign(row=block.row_numbers), block.cells.reset_index(drop=True)], axis=1)
+                cells = block.cells.reset_index(drop=True)
+                rows = pd.concat(
+                    [rows.assign(row=block.row_numbers), cells, _final(model, block, rows["label"])], axis=1
+                )
             elif identity and block.cells is not None:
                 rows = pd.concat([rows, block.cells[identity].reset_index(drop=True)], axis=1)
             write(rows.set_axis(names, axis=1))
-            counts += np.bincount(own.winners, minlength=len(counts))
+            counts += np.bincount(own.winners[answered], minlength=len(counts))
             blank += int(np.sum(features.lengths() == 0))
+            total += len(rows)
             advance(len(rows))
-        if not counts.any():
+        if not total:
             write(pd.DataFrame(columns=names))
     if blank:
         notice(f"{stream.name}: rows that hold nothing the model knows, and so get its default label: {blank:,}")
     by_class = dict(zip(map(str, model.classes), counts.tolist(), strict=True))
-    result = Predictions(data=stream.name, rows=int(counts.sum()), classes=by_class, out=out and str(out))
+    result = Predictions(
+        data=stream.name, rows=total, classes=by_class, unanswered=total - int(counts.sum()), out=out and str(out)
+    )
     if out is None:
         table = pd.concat(parts, ignore_index=True)
         result.table = table.set_axis(file.index) if isinstance(file, pd.DataFrame) else table
@@ -156,11 +214,19 @@ def _significant(values: Array) -> Array:
     return np.array([float(f"{value:.6g}") for value in values.tolist()])
 
 
-def _kept_names(names: Sequence[str]) -> list[str]:
+def _final(model: Model, block: Block, predicted: pd.Series) -> pd.Series:
+    """The given label, spelt as the model's class where it is one, and the prediction elsewhere."""
+    positions = label_positions(block.labels, model.classes)
+    given = np.where(positions >= 0, model.classes.astype(object)[np.maximum(positions, 0)], block.labels)
+    return predicted.astype(object).where(positions == -1, given)
+
+
+def _kept_names(names: Sequence[str], ours: Sequence[str]) -> list[str]:
     """The input's own ``label`` becomes ``input_label``."""
-    taken, kept = {*COLUMNS, "row", *map(name_key, names)}, []
+    reserved, kept = set(map(name_key, ours)), []
+    taken = reserved | set(map(name_key, names))
     for name in names:
-        if name_key(name) in (*COLUMNS, "row"):
+        if name_key(name) in reserved:
             while name_key(name) in taken:
                 name = f"input_{name}"
         kept.append(name)

@@ -31,6 +31,7 @@ def harness(
 for command in (
     documents.fit,
     documents.predict,
+    documents.evaluate,
     documents.suggest,
     experiments.grid,
     reproduce.reproduce,

@@ -37,6 +37,7 @@ Encoders = Annotated[
 MovedEncoders = Annotated[
     list[str] | None, Option(metavar="DIR", help="Where the model's encoder is, if it has moved.")
 ]
+Metric = Annotated[str, Option(metavar="accuracy|balanced|f1", help="What the decision is tuned for.")]
 Unused = Annotated[int | None, Option(hidden=True)]  # scripts may pass --seed and --jobs to every command
 
 
@@ -58,6 +59,7 @@ def fit(
     unlabeled: flag.Unlabeled = "auto",
     share: Annotated[list[str] | None, Option(metavar="CLASS=X", help="A class's known share; repeatable.")] = None,
     encoder: Encoders = None,
+    metric: Metric = "accuracy",
     encoding: Encoding = None,
     sheet: Sheet = None,
     header: Header = None,
@@ -82,6 +84,7 @@ def fit(
         unlabeled=unlabeled,
         share=_shares(share),
         encoder=encoder,
+        metric=metric,
         encoding=encoding,
         sheet=sheet,
         header=header,
@@ -104,6 +107,9 @@ def predict(
     file: File,
     out: Annotated[str, Option(metavar="FILE", help=f"Where the predictions go. {_FORMS}")],
     keep: Annotated[bool, Option("--keep", help="Copy the input's own columns too.")] = False,
+    min_probability: Annotated[float | None, Option(metavar="P", help="Leave less sure rows without a label.")] = None,
+    all_probabilities: Annotated[bool, Option("--all-probabilities", help="Add each class's probability.")] = False,
+    explain: Annotated[bool, Option("--explain", help="Add the words that spoke most for each row.")] = False,
     encoder: MovedEncoders = None,
     text: Text = None,
     numeric: Numeric = None,
@@ -133,6 +139,9 @@ def predict(
         file,
         out=out,
         keep=keep,
+        min_probability=min_probability,
+        all_probabilities=all_probabilities,
+        explain=explain,
         encoder=encoder,
         labels=labels,
         text=text,
@@ -141,6 +150,54 @@ def predict(
         **reading,
     )
     show(json, summary, repr(summary), outputs=[out])
+
+
+def evaluate(
+    model: ModelFile,
+    file: File,
+    report: Annotated[str | None, Option(metavar="HTML", help="Also write the results as a page.")] = None,
+    out: Annotated[str | None, Option(metavar="FILE", help=f"Write the rows that it got wrong. {_FORMS}")] = None,
+    encoder: MovedEncoders = None,
+    text: Text = None,
+    numeric: Numeric = None,
+    label: Label = None,
+    labels: flag.Labels = None,
+    unlabeled: flag.Unlabeled = "auto",
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    separator: Separator = None,
+    seed: Unused = None,
+    jobs: Unused = None,
+    quiet: flag.Quiet = False,
+    json: flag.Json = False,
+) -> None:
+    """Score a model on the labelled rows of a file."""
+    from ..api import evaluating
+    from ..core.notices import warn
+
+    result = evaluating.evaluate(
+        model,
+        file,
+        encoder=encoder,
+        labels=labels,
+        text=text,
+        numeric=numeric,
+        label=label,
+        unlabeled=unlabeled,
+        encoding=encoding,
+        sheet=sheet,
+        header=header,
+        decimal=decimal,
+        separator=separator,
+        quiet=quiet,
+        out=out,
+        report=report,
+    )
+    for note in result.summary["notes"]:
+        warn(note)
+    show(json, result.summary, repr(result), outputs=[out, report])
 
 
 def suggest(
