@@ -1,7 +1,8 @@
 from .api.evaluating import Evaluation as Evaluation
 from .api.evaluating import evaluate as evaluate
-from .api.fitting import FitResult as FitResult
+from .api.fit_result import FitResult as FitResult
 from .api.fitting import fit as fit
+from .api.labelling import Labeller as Labeller
 from .api.predicting import Predictions as Predictions
 from .api.predicting import predict as predict
 from .api.suggesting import suggest as suggest

@@ -2,94 +2,24 @@
 
 import os
 import sys
-from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import dataclass, replace
 from typing import Any
 
-import pandas as pd
-
 from ..auto.decision import METRICS
-from ..auto.fitting import select_model
-from ..auto.pool import Pool
-from ..auto.selection import Selection
 from ..core.checks import one_of, valid_seed
-from ..core.display import Section, Summarised
 from ..core.errors import InputError
 from ..core.files import PathLike, is_standard_output
-from ..core.notices import notice, option
-from ..features.encoders.encoder import EncoderNames, named_encoders
+from ..features.encoders.encoder import EncoderNames
+from ..io.answers import AnswerSources, as_sources, read_answers
 from ..io.reading import ColumnChoice, ColumnName, Marker, Reading, Source
-from ..io.training import Training, read_training
+from ..io.training import read_training
 from ..io.writers import check_output
-from ..model.explaining import strongest_features
-from ..model.model import Model, encoders_of
-from ..report.fit_report import class_table, fit_sections, write_fit_report
+from ..report.fit_report import write_fit_report
 from ..runtime.engine import engine_name
 from ..runtime.executors import Runtime, make_executor
-from ..selection.class_share import Shares, given_shares
-from .findings import estimates, rows_to_look_at, warnings_about
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class FitResult(Summarised):
-    """The result of :func:`fit`.
-
-    Attributes
-    ----------
-    model : Model
-        The model to save and apply.
-    summary : dict
-        What ``harness fit --json`` prints.
-
-    Examples
-    --------
-    >>> import tsvm_harness as th
-    >>> sorted(th.fit("examples/tickets.csv", quiet=True).summary["accuracy"])
-    ['high', 'low', 'value']
-    """
-
-    model: Model
-    summary: dict[str, Any]
-
-    @property
-    def per_class(self) -> pd.DataFrame:
-        """Each class's out-of-fold precision and recall, and its share of all rows, with 90 % intervals.
-
-        Returns
-        -------
-        pandas.DataFrame
-            Indexed by class. A figure is NaN where the labels are too few.
-
-        Examples
-        --------
-        >>> import tsvm_harness as th
-        >>> th.fit("examples/tickets.csv", quiet=True).per_class["labelled"].tolist()
-        [6, 6, 6]
-        """
-        return class_table(self.summary)
-
-    @property
-    def doubtful(self) -> pd.DataFrame:
-        """The labelled rows that the other rows contradict, the most doubtful first.
-
-        Returns
-        -------
-        pandas.DataFrame
-            ``index`` counts the data rows from 0, and ``row`` is the number that a spreadsheet shows.
-
-        Examples
-        --------
-        >>> import tsvm_harness as th
-        >>> list(th.fit("examples/tickets.csv", quiet=True).doubtful)
-        ['index', 'row', 'label', 'predicted', 'probability', 'text']
-        """
-        rows = self.summary["doubtful"]
-        path = ["path"] if rows and "path" in rows[0] else []
-        return pd.DataFrame(rows, columns=["index", "row", "label", "predicted", "probability", "text", *path])
-
-    def _sections(self) -> list[Section | str]:
-        return fit_sections(self.summary)
+from ..selection.class_share import Shares
+from .fit_result import FitResult
+from .workspace import FitSettings, Workspace
 
 
 def fit(
@@ -102,6 +32,7 @@ def fit(
     unlabeled: Marker = "auto",
     share: Shares = None,
     encoder: EncoderNames = None,
+    answers: AnswerSources = None,
     metric: str = "accuracy",
     encoding: str | None = None,
     sheet: str | None = None,
@@ -137,6 +68,8 @@ def fit(
     encoder : str, path or list of them, optional
         Pretrained sentence encoders to use beside the words: ``"minilm"``, ``"multilingual"``, the name of a
         sentence-transformers model on huggingface.co, or a folder. Without one, nothing is downloaded.
+    answers : path, DataFrame or list of them, optional
+        Further labels: sheets of :func:`suggest` that were filled in, or the labelling page's file.
     metric : {"accuracy", "balanced", "f1"}, default="accuracy"
         What the decision is tuned for. ``"balanced"`` (the mean recall) and ``"f1"`` (macro F1) favour rare classes.
     encoding : str, optional
@@ -176,7 +109,7 @@ def fit(
     >>> result.model.predict(["My parcel is late"]).tolist()
     ['delivery']
     """
-    _check_outputs(out, report, file, labels)
+    _check_outputs(out, report, file, labels, *as_sources(answers))
     one_of("metric", metric, METRICS)
     seed, executor = valid_seed(seed), make_executor(jobs, scheduler, client)
     reading = Reading(
@@ -191,59 +124,23 @@ def fit(
         decimal=decimal,
         separator=separator,
     )
+    given = read_answers(answers)
     with closing(executor):
-        program = executor.ask(engine_name)
-        data = read_training(file, reading)
-        given_shares(share, data.labels.classes)  # a slip in it should not wait for the encoding
-        runtime = Runtime(executor, quiet)
-        pool = pool_of(data, encoder, seed, runtime)
-        selection = select_model(pool, data.labels, share=share, metric=metric, runtime=runtime)
-    result = fit_result(data, pool, selection, {"program": program, "seed": seed, "metric": metric})
+        settings = FitSettings(
+            program=executor.ask(engine_name), seed=seed, encoder=encoder, share=share, metric=metric
+        )
+        workspace = Workspace(
+            read_training(file, reading, partial_labels=bool(as_sources(answers))), settings, Runtime(executor, quiet)
+        )
+        if given.items:
+            workspace.recall_rounds(given)
+        result = workspace.fit(given)
     result.summary.update(model=out and str(out), report=report and str(report))
     if out is not None:
         result.model.save(out)
     if report is not None:
         write_fit_report(report, result.summary)
     return result
-
-
-def fit_result(data: Training, pool: Pool, selection: Selection, settings: Mapping[str, str | int]) -> FitResult:
-    """The model with its schema and origin, and the summary. Texts of rows stay out of the model."""
-    labels, rows = data.labels, rows_to_look_at(data, pool, selection)
-    origin = {
-        "data": data.name,
-        "rows": len(labels),
-        "labelled": len(labels.labelled),
-        "unlabelled": len(labels.unlabelled),
-        "copies": len(labels) - len(pool.rows) - pool.left_out,
-        "classes": dict(zip(map(str, labels.classes), labels.counts.tolist(), strict=True)),
-        "columns": data.roles,
-        "encoders": [each.place for each in encoders_of(selection.model)],
-        **settings,
-        "supervised": selection.supervised,
-        "statement": selection.statement,
-        "basis": "That holds for new rows as far as the labelled ones are a random sample.",
-        **estimates(data, selection),
-        "notes": warnings_about(data, selection, rows, str(settings["metric"])),
-    }
-    model = replace(selection.model, index_base=data.index_base, schema=data.schema, origin=origin)
-    return FitResult(model, origin | rows | {"strongest": strongest_features(model), "model": None, "report": None})
-
-
-def pool_of(data: Training, encoder: EncoderNames, seed: int, runtime: Runtime) -> Pool:
-    """Everything about the rows that needs no labels."""
-    if encoder and data.inputs.texts is None:
-        raise InputError(f"{data.name}: {option('encoder')} needs a column of text, and none was taken")
-    if not encoder and data.inputs.numbers is None and not runtime.quiet:
-        notice(f"a pretrained encoder often gains several points: try {option('encoder', 'minilm')}")
-    return Pool(
-        data.inputs,
-        keep=data.labels.labelled,
-        seed=seed,
-        standardise=data.schema is not None,
-        encoders=named_encoders(encoder),
-        runtime=runtime,
-    )
 
 
 def _check_outputs(out: PathLike | None, report: PathLike | None, *inputs: object) -> None:

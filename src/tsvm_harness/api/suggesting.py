@@ -1,48 +1,34 @@
 """``suggest``: the unlabelled rows most worth labelling next."""
 
-import numpy as np
+from typing import Any
+
 import pandas as pd
 
-from ..core.checks import whole_number
-from ..core.features import Features
+from ..core.checks import valid_seed, whole_number
 from ..core.files import PathLike
-from ..core.matrices import Array
-from ..core.notices import notice, option, progress
-from ..io.reading import ColumnChoice, ColumnName, Reading, Source
+from ..core.notices import notice
+from ..features.encoders.encoder import EncoderNames
+from ..io.answers import AnswerSources, as_sources, read_answers
+from ..io.reading import ColumnChoice, ColumnName, Marker, Reading, Source
+from ..io.training import read_training
 from ..io.writers import check_output, write_table
-from ..model.model import Model, features_for
-from .applying import as_model, stream_for, verdicts
-
-MAX_SUGGESTIONS = 1000
-_LARGEST_POOL = 4000  # the pool is the more doubtful half of the unlabelled rows, up to this
-_LONGEST_TEXT = 2000
-
-
-def doubts(model: Model, features: Features) -> Array:
-    """Greater for rows nearer a boundary."""
-    scores = model.scores_of(features)
-    gaps: Array = np.abs(scores) if scores.ndim == 1 else np.ptp(np.sort(scores, axis=1)[:, -2:], axis=1)
-    return -gaps
-
-
-def representatives(pool: Features, count: int) -> list[int]:
-    """Greedily, the rows that bring the rest of the pool closest to a chosen one. Near copies add little."""
-    unit = pool.unit_rows()
-    cosines = unit.inner_products(unit)
-    closest, chosen = np.zeros(len(cosines), cosines.dtype), list[int]()
-    for _ in range(min(count, len(cosines))):
-        gains = np.maximum(cosines - closest, 0).sum(axis=1)
-        gains[chosen] = -1
-        chosen.append(int(gains.argmax()))
-        closest = np.maximum(closest, cosines[chosen[-1]])
-    return chosen
+from ..model.model import Model
+from ..runtime.engine import engine_name
+from ..runtime.executors import LocalExecutor, Runtime
+from .applying import as_model, stream_for
+from .sheets import MAX_SUGGESTIONS
+from .streamed_choice import choose_by_model
+from .workspace import FitSettings, Workspace
 
 
 def suggest(
-    model: Model | PathLike,
+    model: Model | PathLike | None,
     file: Source,
     *,
     n: int = 20,
+    answers: AnswerSources = None,
+    find: Any = None,
+    encoder: EncoderNames = None,
     labels: PathLike | None = None,
     text: ColumnChoice = None,
     numeric: ColumnChoice = None,
@@ -52,21 +38,37 @@ def suggest(
     header: bool | None = None,
     decimal: str | None = None,
     separator: str | None = None,
+    unlabeled: Marker = "auto",
+    seed: int = 0,
+    jobs: int | None = None,
     quiet: bool = False,
     out: PathLike | None = None,
 ) -> pd.DataFrame:
-    """List the unlabelled rows that the model doubts, and that stand for many others, the most useful first.
+    """List the rows most worth labelling next, as a sheet to fill in.
+
+    With few labels or none they cover the collection. Later they are doubtful, and stand for many others. One in five
+    is drawn at random, for the estimate. No copy of a labelled row is offered.
 
     Parameters
     ----------
-    model : Model or path
-        From :func:`fit` or :func:`grid_search`.
+    model : Model, path or None
+        A model whose doubts to follow. With None, a quick one is made from the labels so far.
     file : path or DataFrame
         The rows to choose from. Those with a label are passed over.
     n : int, default=20
         How many rows, up to 1,000.
-    labels, text, numeric, label, encoding, sheet, header, decimal, separator : optional
+    answers : path, DataFrame or list of them, optional
+        Sheets that were filled in, or the labelling page's file. Their rows count as labelled.
+    find : label, optional
+        Choose the rows most likely to be of this class. Examples of that class alone are enough.
+    encoder : str, path or list of them, optional
+        Pretrained sentence encoders, as for :func:`fit`; with a model, where its encoders are now.
+    labels, text, numeric, label, unlabeled, encoding, sheet, header, decimal, separator : optional
         How the file is read, as for :func:`fit`.
+    seed : int, default=0
+        Of the random rows and of the clusters.
+    jobs : int, optional
+        Parallel jobs. The default is all cores.
     quiet : bool, default=False
         Show no progress.
     out : path, optional
@@ -76,6 +78,7 @@ def suggest(
     -------
     pandas.DataFrame
         ``row`` is the number that a spreadsheet shows, and ``index`` the position among the data rows, from 0.
+        ``label`` is empty, ``picked`` is ``chosen`` or ``random``, and ``row_id`` leads an answer back to its row.
         A folder's rows also have their file's path.
 
     Examples
@@ -85,50 +88,34 @@ def suggest(
     5
     """
     whole_number("n", n, 1, MAX_SUGGESTIONS)
-    check_output(out, model, file, labels)
-    model = as_model(model)
+    check_output(out, model, file, labels, *as_sources(answers))
+    valid_seed(seed)
     reading = Reading(
         text=text,
         numeric=numeric,
         label=label,
         labels=labels,
+        unlabeled=unlabeled,
         encoding=encoding,
         sheet=sheet,
         header=header,
         decimal=decimal,
         separator=separator,
     )
-    stream = stream_for(model, file, reading)
-    if not stream.has_labels:
-        notice(
-            f"{stream.name}: found no label column, so every row counts as unlabelled; name one with {option('label')}"
+    given = read_answers(answers)
+    if model is None:
+        settings = FitSettings(program=engine_name(), seed=seed, encoder=encoder)
+        workspace = Workspace(
+            read_training(file, reading, partial_labels=True), settings, Runtime(LocalExecutor(jobs), quiet)
         )
-    identity = [stream.identity] if stream.identity else []
-    pool, held = pd.DataFrame({name: [] for name in ("row", "index", "text", *identity)}), list[Features]()
-    done = usable = 0
-    with progress("rows", None, quiet=quiet) as advance:
-        for block in stream.blocks:
-            own, all_texts = features_for(model, block.inputs), block.inputs.texts
-            wanted = np.flatnonzero((block.labels == "") & (own.lengths() > 0))
-            texts = [all_texts[k][:_LONGEST_TEXT] if all_texts else "" for k in wanted.tolist()]
-            rows = pd.DataFrame({"row": block.row_numbers[wanted], "index": done + wanted, "text": texts})
-            if stream.identity and block.cells is not None:
-                rows[stream.identity] = block.cells[stream.identity].to_numpy()[wanted]
-            pool = pd.concat([pool, rows])
-            features = Features.stacked([*held, own[wanted]])
-            kept = np.argsort(-doubts(model, features), kind="stable")[:_LARGEST_POOL]
-            pool, held, done, usable = pool.iloc[kept], [features[kept]], done + len(own), usable + len(wanted)
-            advance(len(own))
-    if len(pool) < n:
-        notice(f"{stream.name}: unlabelled rows that hold something the model knows: only {len(pool)}")
-    features = held[0] if held else Features.of(np.zeros((0, model.weights.shape[1])))
-    chosen = np.array(representatives(features[: max(n, usable // 2)], n), int)
-    verdict = verdicts(model, features[chosen])
-    table = pool.iloc[chosen].astype({"row": int, "index": int}).reset_index(drop=True)
-    table = table.assign(
-        predicted=model.classes.take(verdict.winners), score=verdict.scores, probability=verdict.probabilities
-    )
-    table = table[["row", "index", "predicted", "score", "probability", *identity, *(["text"] if stream.names else [])]]
+        for note in workspace.answered(given).notes:
+            notice(note)
+        table = workspace.choose(given, n, find=find)
+    else:
+        fitted = as_model(model, encoder)
+        table = choose_by_model(
+            fitted, stream_for(fitted, file, reading), given, count=n, find=find, seed=seed, quiet=quiet
+        )
     if out is not None:
         write_table(out, table)
     return table

@@ -1,6 +1,7 @@
 """All classes in one problem: candidates on every view, blended by out-of-fold loss and taught to one student."""
 
 from collections import Counter
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -8,18 +9,26 @@ import numpy as np
 from ..core.labels import Labels
 from ..core.matrices import Array, as_matrix
 from ..core.notices import progress
-from ..core.problem import Problem
 from ..model.model import Model
 from ..model.scores import leads, probabilities
 from ..runtime.executors import Runtime
 from ..selection.blend import TemperedBlend
-from ..selection.class_share import ClassShare, expected_shares, find_share, given_share, shares_from_probabilities
+from ..selection.class_share import ClassShare, expected_shares, given_share, shares_from_probabilities
 from ..solvers.many_class import log_softmax
-from .candidates import MOST_LABELS_FOR_TSVM, Guide, candidates_of, least_squares_tsvm, logistic, priors_of
+from .candidates import (
+    MOST_LABELS_FOR_TSVM,
+    Guide,
+    candidates_of,
+    counts_by_reach,
+    least_squares_tsvm,
+    logistic,
+    priors_of,
+)
 from .fallback import crosses_dense_rows
 from .logistic_student import fit_logistic_student
 from .task import Lesson, Task
 from .teacher import fit_teacher
+from .two_classes import second_class_share
 from .views import View
 
 ENGINE = "the engine's TSVMs on the words"
@@ -31,75 +40,90 @@ _LOOSE = 0.4  # the firmness under which the rows show their own class shares
 _LABELS_FOR_HALF_FIRMNESS = 1  # of each class
 
 
-def teach_all_classes(task: Task, given: Array | None, runtime: Runtime) -> Lesson:
-    """``given`` holds each class's known share."""
-    labels, fits = task.labels, task.fits
-    with progress("finding topics and neighbours", 1, quiet=runtime.quiet) as advance:
-        views = task.pool.views.for_classes(len(labels.classes))
-        advance(1)
-    (y, *others), two_class_share = labels.against_rest(), None
-    if not others:  # the estimate for two classes also notices labels that are no random sample
-        two_class_share = find_share(
-            Problem(as_matrix(views[-1].coordinates), y), task.pool.seed, None if given is None else given[1]
-        )
-    fixed = given if two_class_share is None else np.array([1 - two_class_share.value, two_class_share.value])
-    guides = runtime.results(
-        "estimating shares", [partial(_guide, views[-1], task.visible(fold), fixed) for fold in fits]
-    )
-    found = runtime.results("searching", [partial(candidates_of, view, guide) for guide in guides for view in views])
-    names = [view.name for view, own in zip(views, found, strict=False) for _ in own]
-    priors = [
-        view.prior * prior for view, own in zip(views, found, strict=False) for prior in priors_of(view)[: len(own)]
-    ]
-    by_fit = [[scores for own in found[k : k + len(views)] for scores in own] for k in range(0, len(found), len(views))]
-    if two_class_share and not task.pool.first.is_dense:
-        names.append(ENGINE)
-        priors.append(_ENGINE_PRIOR)
-        for own, scores in zip(by_fit, fit_teacher(task, two_class_share, runtime).scores, strict=True):
-            own.append(log_softmax(np.stack([-scores, scores])))
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    """``scores`` has classes × rows for each of the task's fits."""
 
-    pairs = zip(task.folds, by_fit[1:], strict=True)
-    out_of_fold = np.concatenate(
-        [[scores[:, labels.labelled[fold.held_out]] for scores in own] for fold, own in pairs], axis=2
-    )
-    blend = TemperedBlend(out_of_fold.astype(np.float32), labels.codes[labels.labelled[task.tested]], np.array(priors))
-    work, blends = [], [blend.fitted(np.isin(task.tested, fold.held_out, invert=True)) for fold in fits]
-    for fold, own, (weights, slopes) in zip(fits, by_fit, blends, strict=True):
-        teacher = sum(
-            np.float32(factor) * scores.astype(np.float32)
-            for factor, scores in zip(weights * slopes, own, strict=True)
-            if factor
-        )
-        work.append(
-            partial(
-                fit_logistic_student,
-                task.pool.classroom,
-                task.visible(fold),
-                task.training_rows(fold),
-                np.asarray(teacher),
-                given,
-            )
-        )
-    del found, by_fit
-    students = [task.model(*student) for student in runtime.results("teaching", work)]
+    view: str
+    prior: float
+    scores: list[Array]
+
+
+def teach_all_classes(task: Task, given: Array | None, runtime: Runtime, *, quick: bool) -> Lesson:
+    """``given`` holds each class's known share. ``quick`` keeps to two views, and to the cheaper candidates."""
+    labels, pool, fits, count = task.labels, task.pool, task.fits, len(task.labels.classes)
+    with progress("finding topics and neighbours", 1, quiet=runtime.quiet) as advance:
+        views = pool.views.main_pair(count) if quick else pool.views.for_classes(count)
+        advance(1)
+    share, fixed = None, given
+    if count == 2:
+        share = second_class_share(task, as_matrix(views[-1].coordinates), None if given is None else given[1])
+        fixed = np.array([1 - share.value, share.value])
+    guiding = [partial(guide_for, views[-1], task.visible(fold), fixed, bool(task.chosen.any())) for fold in fits]
+    candidates = _search(views, runtime.results("estimating shares", guiding), runtime, quick)
+    if share and not (quick or pool.first.is_dense):
+        scores = [log_softmax(np.stack([-own, own])) for own in fit_teacher(task, share, runtime).scores]
+        candidates.append(_Candidate(ENGINE, _ENGINE_PRIOR, scores))
+
+    teachers, weights = _blended(task, candidates)
+    names = [candidate.view for candidate in candidates]
+    del candidates  # the largest arrays of a fit
+    teaching = [
+        partial(fit_logistic_student, pool.classroom, task.visible(fold), task.training_rows(fold), teacher, given)
+        for fold, teacher in zip(fits, teachers, strict=True)
+    ]
+    students = [task.model(*student) for student in runtime.results("teaching", teaching)]
 
     view_weights = Counter[str]()
-    for name, weight in zip(names, blends[0][0].tolist(), strict=True):
+    for name, weight in zip(names, weights.tolist(), strict=True):
         view_weights[name] += weight
-    scores = students[0].scores_of(task.block.features)
+    final = students[0].scores_of(task.block.features)
     # Among texts no gap is usual, and the unlabelled rows help all the same.
     no_gap = (
-        task.block.is_dense and task.pool.is_plain and all(map(crosses_dense_rows, leads(scores[labels.unlabelled])))
+        task.block.is_dense and task.pool.is_plain and all(map(crosses_dense_rows, leads(final[labels.unlabelled])))
     )
-    shares = [two_class_share] if two_class_share else _shares(task, students, scores, given)
+    shares = [share] if share else _shares(task, students, final, given)
     return Lesson(students, len(names), dict(view_weights), np.ones(len(fits)), no_gap, shares)
 
 
-def _guide(view: View, labels: Labels, given: Array | None) -> Guide:
+def _search(views: list[View], guides: list[Guide], runtime: Runtime, quick: bool) -> list[_Candidate]:
+    found = runtime.results(
+        "searching", [partial(candidates_of, view, guide, quick) for view in views for guide in guides]
+    )
+    return [
+        _Candidate(view.name, view.prior * prior, list(scores))
+        for number, view in enumerate(views)
+        for prior, *scores in zip(
+            priors_of(view), *found[number * len(guides) : (number + 1) * len(guides)], strict=False
+        )
+    ]
+
+
+def _blended(task: Task, candidates: list[_Candidate]) -> tuple[list[Array], Array]:
+    """The teacher of each fit, and the first one's weights. A fold's weights do not see its held-out labels."""
+    held_out = [task.labels.labelled[fold.held_out] for fold in task.folds]
+    out_of_fold = [
+        np.hstack([own[:, rows] for own, rows in zip(each.scores[1:], held_out, strict=True)]) for each in candidates
+    ]
+    priors = np.array([each.prior for each in candidates])
+    blend = TemperedBlend(np.array(out_of_fold, np.float32), task.labels.codes[np.concatenate(held_out)], priors)
+    fitted = [blend.fitted(np.isin(task.tested, fold.held_out, invert=True)) for fold in task.fits]
+    teachers = []
+    for number, (weights, slopes) in enumerate(fitted):
+        parts = zip((weights * slopes).tolist(), candidates, strict=True)
+        teachers.append(
+            np.asarray(sum(factor * each.scores[number].astype(np.float32) for factor, each in parts if factor))
+        )
+    return teachers, fitted[0][0]
+
+
+def guide_for(view: View, labels: Labels, given: Array | None, chosen: bool) -> Guide:
     """The fewer labels each class has, the less they say of its share, and the more the rows may."""
     counts = labels.counts
     if given is not None:
         return Guide(labels, given, 1)
+    if chosen:
+        return Guide(labels, expected_shares(counts_by_reach(view, labels)), _firmness(counts))
     if np.ptp(counts) <= 1:  # someone chose equal numbers, so they say nothing of the shares
         shares = np.full(len(counts), 1 / len(counts))
         free = logistic(view, Guide(labels, shares, 0)).argmax(axis=0)
@@ -124,4 +148,5 @@ def _shares(task: Task, students: list[Model], scores: Array, given: Array | Non
         ]
     held_out = task.held_out(students, np.ones(len(labels.labelled)))
     everywhere, tested = (probabilities(each, held_out.slope) for each in (scores, held_out.scores))
-    return shares_from_probabilities(labels, everywhere.mean(axis=0), tested, held_out.codes)
+    shares = shares_from_probabilities(labels, everywhere.mean(axis=0), tested, held_out.codes)
+    return [replace(share, differs=False) for share in shares] if task.chosen.any() else shares

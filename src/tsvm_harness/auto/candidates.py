@@ -59,12 +59,19 @@ class Guide:
         return soft
 
 
-def candidates_of(view: View, guide: Guide) -> Array:
+def counts_by_reach(view: View, labels: Labels) -> Array:
+    """The labelled counts as a random sample might have given them: a chosen row stands for the rows nearest to it."""
+    rows, known = view.coordinates, view.coordinates[labels.labelled]
+    nearest = (rows @ known.T - np.square(known).sum(axis=1) / 2).argmax(axis=1)
+    return np.bincount(labels.codes[labels.labelled[nearest]], minlength=len(labels.classes)) * (len(known) / len(rows))
+
+
+def candidates_of(view: View, guide: Guide, quick: bool = False) -> Array:
     """Candidates × classes × rows: log-probabilities, in half precision to save memory."""
     supervised = logistic(view, guide)
     found = [supervised, class_means(view, guide)] if view.walk is None else [spread(supervised, view.walk, guide, 0.8)]
-    if len(guide.labels.labelled) <= MOST_LABELS_FOR_TSVM:
-        long_run = len(guide.shares) <= _CLASSES_FOR_LONG_RUNS
+    long_run = len(guide.shares) <= _CLASSES_FOR_LONG_RUNS
+    if len(guide.labels.labelled) <= MOST_LABELS_FOR_TSVM and (not quick or (long_run and view.walk is None)):
         found.append(least_squares_tsvm(view, guide, _UNLABELLED_WEIGHTS if long_run else _UNLABELLED_WEIGHTS[:-1]))
         if view.walk is not None:
             found.append(spread(found[-1], view.walk, guide, 0.6))

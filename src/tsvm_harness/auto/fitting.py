@@ -28,22 +28,37 @@ _MOST_DENSE_FOR_ENGINE = 48  # columns; its time follows the non-zeros, and BLAS
 
 
 def select_model(
-    pool: Pool, labels: Labels, *, share: Shares = None, metric: str = "accuracy", runtime: Runtime | None = None
+    pool: Pool,
+    labels: Labels,
+    *,
+    chosen: Array | None = None,
+    share: Shares = None,
+    metric: str = "accuracy",
+    quick: bool = False,
+    runtime: Runtime | None = None,
 ) -> Selection:
-    """The best model that we can make of the pool's rows. ``labels`` are those of all rows of its input."""
+    """The best model that we can make of the pool's rows. ``labels`` are those of all rows of its input.
+
+    ``chosen`` marks the rows whose labels are no random sample. ``quick`` tries only a few candidates.
+    """
     classes, given, runtime = labels.classes, given_shares(share, labels.classes), runtime or Runtime()
     one_of("metric", metric, METRICS)
-    in_engine = len(classes) == 2 and pool.is_plain and pool.first.features.dense.shape[1] <= _MOST_DENSE_FOR_ENGINE
+    in_engine = (
+        not quick
+        and len(classes) == 2
+        and pool.is_plain
+        and pool.first.features.dense.shape[1] <= _MOST_DENSE_FOR_ENGINE
+    )
     block = pool.first if in_engine else pool.everything
     if len(classes) * (width := block.features.shape[1]) > MAX_WEIGHTS:
         raise InputError(f"{len(classes):,} classes × {width:,} features is above the limit of {MAX_WEIGHTS:,} weights")
-    task = Task.of(pool, block, labels)
+    task = Task.of(pool, block, labels, chosen)
     notes = _limits(task, metric)
     if not task.folds:
         statement = "The supervised SVM, because nothing can be cross-validated with so few labels."
         selection = Selection(task.baselines[0], True, statement)
     else:
-        selection = assessed(task, _choice(task, given, in_engine, runtime), metric)
+        selection = assessed(task, _choice(task, given, runtime, in_engine=in_engine, quick=quick), metric)
     if np.ptp(winning_classes(selection.model.scores_of(block.features))) == 0:
         notes.append("The model predicts one class for every row.")
     model = replace(selection.model, fingerprints=np.unique(pool.fingerprints[labels.labelled]))
@@ -66,7 +81,7 @@ def _limits(task: Task, metric: str) -> list[str]:
     return notes
 
 
-def _choice(task: Task, given: Array | None, in_engine: bool, runtime: Runtime) -> Choice:
+def _choice(task: Task, given: Array | None, runtime: Runtime, *, in_engine: bool, quick: bool) -> Choice:
     if reason := _reason_not_to_search(task.labels):
         tested = task.held_out(task.baselines, np.ones(len(task.labels.labelled)))
         return Choice(task.baselines[0], True, f"The supervised SVM, because {reason}.", tested, tested, tested)
@@ -74,7 +89,7 @@ def _choice(task: Task, given: Array | None, in_engine: bool, runtime: Runtime) 
     if in_engine:
         lesson = teach_two_classes(task, None if distinct is None else float(distinct[1]), runtime)
     else:
-        lesson = teach_all_classes(task, distinct, runtime)
+        lesson = teach_all_classes(task, distinct, runtime, quick=quick)
     choice = _student_or_baseline(task, lesson)
     if given is None:
         return choice

@@ -15,6 +15,7 @@ from .collection import for_each_class, with_copies
 from .decision import favour_for
 from .task import Task
 
+LEAST_RANDOM_LABELS = 8  # beside chosen ones; with fewer, the interval spans nearly everything
 _TYPICAL_ROWS = 3
 
 
@@ -42,7 +43,7 @@ class Tested:
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """Without folds there are no figures, shares or probabilities.
+    """Without folds there are no figures, shares or probabilities. Figures rest on the labels of random rows alone.
 
     ``shares`` has each class's share of the unlabelled rows. ``typical`` holds, for each class, the places in the
     input of rows that stand for it. ``probabilities`` are those of the pool's rows.
@@ -88,16 +89,23 @@ def assessed(task: Task, choice: Choice, metric: str) -> Selection:
     )
     sure = towards_chance(held_out, own[places])[np.arange(len(codes)), guessed]
     outcomes = Outcomes(codes, guessed, sure, choice.nested.weights, OVERDISPERSION)
-    shares = for_each_class(choice.shares or shares_from_probabilities(labels, plain.mean(axis=0), held_out, codes))
+    fair = ~task.chosen[task.tested]
+    figures, baseline, shares = None, None, list[ClassShare]()
+    if fair.all() or fair.sum() >= LEAST_RANDOM_LABELS:
+        figures = outcomes.of_rows(fair).figures(list(map(str, labels.classes)))
+        baseline = choice.baseline.without(np.flatnonzero(~fair)).accuracy()
+        shares = shares_from_probabilities(labels, plain.mean(axis=0), held_out[fair], codes[fair])
+    if choice.shares and (fair.all() or choice.shares[0].source == "given"):
+        shares = for_each_class(choice.shares)
     closeness = (rows @ familiarity.centres.T)[np.arange(len(rows)), winners] / np.maximum(rows.lengths(), 1e-6)
     ranked = np.argsort(-closeness * plain.max(axis=1), kind="stable")
     return Selection(
         model,
         choice.supervised,
         choice.statement,
-        figures=outcomes.figures(list(map(str, labels.classes))),
-        baseline_accuracy=choice.baseline.accuracy(),
-        shares=shares if shares[0].source == "given" else with_copies(task, shares, plain),
+        figures=figures,
+        baseline_accuracy=baseline,
+        shares=shares if not shares or shares[0].source == "given" else with_copies(task, shares, plain),
         tested=Tested(task.places[places], outcomes, held_out[np.arange(len(codes)), codes] / held_out.max(axis=1)),
         typical=[task.places[ranked[winners[ranked] == each][:_TYPICAL_ROWS]] for each in range(len(labels.classes))],
         probabilities=plain,

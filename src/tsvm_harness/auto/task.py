@@ -35,13 +35,16 @@ class Task:
     labels: Labels
     all_labels: Labels
     groups: Array
+    chosen: Array  # for each labelled row, whether it was chosen, and so is no random sample
 
     @classmethod
-    def of(cls, pool: Pool, block: Block, all_labels: Labels) -> "Task":
+    def of(cls, pool: Pool, block: Block, all_labels: Labels, chosen: Array | None) -> "Task":
         labels = pool.distinct_labels(all_labels)
         rows = pool.first.features[labels.labelled]
         groups = near_copy_groups(rows) if len(rows) <= _MOST_ROWS_COMPARED else np.arange(len(rows))
-        return cls(pool, block, labels, all_labels, groups)
+        marked = np.zeros(len(labels), bool)
+        marked[pool.positions[np.flatnonzero(False if chosen is None else chosen)]] = True
+        return cls(pool, block, labels, all_labels, groups, marked[labels.labelled])
 
     @cached_property
     def independent_counts(self) -> Array:

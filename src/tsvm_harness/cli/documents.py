@@ -38,6 +38,9 @@ MovedEncoders = Annotated[
     list[str] | None, Option(metavar="DIR", help="Where the model's encoder is, if it has moved.")
 ]
 Metric = Annotated[str, Option(metavar="accuracy|balanced|f1", help="What the decision is tuned for.")]
+Answers = Annotated[
+    list[str] | None, Option(metavar="FILE", help="A filled-in sheet, or the page's answers. Repeatable.")
+]
 Unused = Annotated[int | None, Option(hidden=True)]  # scripts may pass --seed and --jobs to every command
 
 
@@ -59,6 +62,7 @@ def fit(
     unlabeled: flag.Unlabeled = "auto",
     share: Annotated[list[str] | None, Option(metavar="CLASS=X", help="A class's known share; repeatable.")] = None,
     encoder: Encoders = None,
+    answers: Answers = None,
     metric: Metric = "accuracy",
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -84,6 +88,7 @@ def fit(
         unlabeled=unlabeled,
         share=_shares(share),
         encoder=encoder,
+        answers=answers,
         metric=metric,
         encoding=encoding,
         sheet=sheet,
@@ -201,40 +206,69 @@ def evaluate(
 
 
 def suggest(
-    model: ModelFile,
-    file: File,
+    files: Annotated[
+        list[str], Argument(metavar="[MODEL] FILE", help=f"A model, if there is one yet; then {_SOURCES}")
+    ],
     n: Annotated[int, Option("-n", "--n", help="How many rows.")] = 20,
-    out: Annotated[str | None, Option(metavar="FILE", help=f"Also write them here. {_FORMS}")] = None,
+    out: Annotated[str | None, Option(metavar="SHEET", help=f"Write them as a sheet to fill in. {_FORMS}")] = None,
+    answers: Answers = None,
+    find: Annotated[
+        str | None, Option(metavar="CLASS", help="Choose the rows most likely to be of this class.")
+    ] = None,
+    encoder: Encoders = None,
     text: Text = None,
     numeric: Numeric = None,
     label: Label = None,
     labels: flag.Labels = None,
+    unlabeled: flag.Unlabeled = "auto",
     encoding: Encoding = None,
     sheet: Sheet = None,
     header: Header = None,
     decimal: Decimal = None,
     separator: Separator = None,
-    seed: Unused = None,
-    jobs: Unused = None,
+    seed: flag.Seed = 0,
+    jobs: flag.Jobs = None,
     quiet: flag.Quiet = False,
     json: flag.Json = False,
 ) -> None:
-    """List the unlabelled rows most worth labelling next."""
+    """List the rows most worth labelling next, from no labels on."""
     from ..api import suggesting
+    from ..core.errors import InputError
     from ..report.wording import aligned, table_rows
 
-    reading: dict[str, Any] = {
-        "encoding": encoding,
-        "sheet": sheet,
-        "header": header,
-        "decimal": decimal,
-        "separator": separator,
-    }
+    if len(files) > 2:
+        raise InputError(f"suggest takes a file, or a model and a file, and {len(files)} were given")
+    *model, file = files
     table = suggesting.suggest(
-        model, file, n=n, out=out, labels=labels, text=text, numeric=numeric, label=label, quiet=quiet, **reading
+        model[0] if model else None,
+        file,
+        n=n,
+        out=out,
+        answers=answers,
+        find=find,
+        encoder=encoder,
+        labels=labels,
+        text=text,
+        numeric=numeric,
+        label=label,
+        unlabeled=unlabeled,
+        encoding=encoding,
+        sheet=sheet,
+        header=header,
+        decimal=decimal,
+        separator=separator,
+        seed=seed,
+        jobs=jobs,
+        quiet=quiet,
     )
-    shown = table.drop(columns=["index", "probability"]).round({"score": 2})
+    shown = table[[name for name in ("row", "picked", "predicted", "score", "path", "text") if name in table]]
+    shown = shown.round({"score": 2}).dropna(axis=1, how="all").astype(object).fillna("")
     if "text" in shown:
         shown["text"] = [" ".join(each.split())[:80] for each in shown["text"]]
     listing = aligned(table_rows(shown), left=shown.shape[1])
-    show(json, {"data": file, "suggestions": table.to_dict("records")}, listing, outputs=[out])
+    advice = (
+        f"Fill in the label column of {out}, and pass it to fit or suggest with --answers."
+        if out and out != "-"
+        else ""
+    )
+    show(json, {"data": file, "suggestions": table.to_dict("records")}, listing, advice, outputs=[out])

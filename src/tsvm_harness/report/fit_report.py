@@ -39,6 +39,10 @@ def class_table(summary: Summary) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").astype({"f1": float}).rename_axis("class")
 
 
+def _round_text(entry: Summary) -> str:
+    return f"{entry['labels']:,} labels: " + (rate_text(entry["accuracy"]) if entry["accuracy"] else "no estimate")
+
+
 def _fit_facts(summary: Summary) -> Rows:
     sizes = f"{summary['rows']:,} rows, {summary['labelled']:,} labelled, {summary['unlabelled']:,} unlabelled"
     copies = f"; {summary['copies']:,} are copies, and count once" if summary["copies"] else ""
@@ -52,6 +56,9 @@ def _fit_facts(summary: Summary) -> Rows:
             else []
         ),
         ("Chosen", summary["statement"]),
+        *([("Estimate", summary["basis"])] if summary["chosen_labels"] else []),
+        *([("By round", "; ".join(map(_round_text, summary["history"])))] if len(summary["history"]) > 1 else []),
+        *([("Progress", summary["plateau"])] if summary["plateau"] else []),
     ]
 
 

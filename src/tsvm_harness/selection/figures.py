@@ -80,6 +80,11 @@ class Outcomes:
     weights: Array
     dispersion: float = 1
 
+    def of_rows(self, rows: Array) -> "Outcomes":
+        return Outcomes(
+            self.codes[rows], self.winners[rows], self.probabilities[rows], self.weights[rows], self.dispersion
+        )
+
     def _rate(self, rows: Array, least: int = LEAST_ROWS) -> Rate | None:
         hits = self.codes[rows] == self.winners[rows]
         return Rate.of(hits, self.weights[rows], self.dispersion) if len(hits) >= least else None

@@ -1,0 +1,83 @@
+"""Answers joined with the labels that the data has of its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..core.labels import Labels
+from ..core.matrices import Array
+from ..io.answers import RANDOM, Answer, Answers
+from ..io.tables.label_cells import label_texts
+from ..io.tables.labels import label_key, label_positions
+from ..io.training import Training
+
+_LISTED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Answered:
+    """``chosen`` marks the rows whose labels are no random sample. The data's own labels are taken to be one.
+
+    ``lost`` and ``contradictions`` describe, in a line each, the answers whose row is gone and those that overrule.
+    """
+
+    labels: Labels
+    chosen: Array
+    lost: list[str]
+    contradictions: list[str]
+
+    @property
+    def notes(self) -> list[str]:
+        kinds = {
+            "Answers whose row is gone or has changed are left out": self.lost,
+            "Answers contradict earlier labels, and the newest wins": self.contradictions,
+        }
+        return [
+            f"{title}: {'; '.join(lines[:_LISTED])}"
+            + (f"; and {len(lines) - _LISTED:,} more." if lines[_LISTED:] else ".")
+            for title, lines in kinds.items()
+            if lines
+        ]
+
+
+def with_answers(data: Training, fingerprints: Array, answers: Answers) -> Answered:
+    """An answer labels its row, and overrules the label of every copy of it."""
+    own, chosen = data.labels, np.zeros(len(fingerprints), bool)
+    if not (answers.items or answers.renames):
+        return Answered(own, chosen, [], [])
+    renames = {label_key(old): new for old, new in answers.renames.items()}
+    names = [renames.get(label_key(name), name) for name in label_texts(pd.Series(own.classes.tolist(), dtype=object))]
+    texts = np.array([*names, ""], object)[own.codes]
+    copies = pd.Series(fingerprints).groupby(fingerprints).indices
+    earlier: dict[int, Answer] = {}
+    lost, contradictions = [], []
+    for answer in answers.items:
+        if (rows := copies.get(answer.fingerprint)) is None:
+            lost.append(f"{answer.place} ({answer.label})")
+            continue
+        labelled = rows[texts[rows] != ""]
+        if others := [row for row in labelled if label_key(texts[row]) != label_key(answer.label)]:
+            before = (
+                earlier[answer.fingerprint].place
+                if answer.fingerprint in earlier
+                else f"{data.name}, row {data.row_numbers[others[0]]}"
+            )
+            contradictions.append(f"{answer.place} says {answer.label}, and {before} said {texts[others[0]]}")
+        if not len(labelled):  # a correction does not change how the row was picked
+            chosen[rows[0]] = answer.picked != RANDOM
+        texts[labelled if len(labelled) else rows[:1]], earlier[answer.fingerprint] = answer.label, answer
+    return Answered(_labels_of(texts, own.classes), chosen, lost, contradictions)
+
+
+def _labels_of(texts: Array, known: Array) -> Labels:
+    """Spellings are folded as in a table. Known classes keep their type, unless a new name does not fit it."""
+    spellings = list(dict.fromkeys(texts[texts != ""]))
+    first_of = {label_key(text): text for text in reversed(spellings)}
+    positions = dict(zip(spellings, label_positions(spellings, known).tolist(), strict=True))
+    values = {text: known.tolist()[k] if k >= 0 else first_of[label_key(text)] for text, k in positions.items()}
+    if any(k < 0 for k in positions.values()):
+        keys = {text: label_key(str(value)) for text, value in values.items()}
+        whole = all(key.removeprefix("-").isdecimal() and key == str(int(key)) for key in keys.values())
+        values = {text: int(keys[text]) if whole else str(value) for text, value in values.items()}
+    return Labels.of(np.array([values.get(text) for text in texts], object), texts == "", partial=True)

@@ -1,0 +1,132 @@
+"""What a fit returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..auto.pool import Pool
+from ..auto.selection import LEAST_RANDOM_LABELS, Selection
+from ..core.display import Section, Summarised
+from ..io.training import Training
+from ..model.explaining import strongest_features
+from ..model.model import Model, encoders_of
+from ..report.fit_report import class_table, fit_sections
+from .answering import Answered
+from .findings import estimates, rows_to_look_at, warnings_about
+from .history import History
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FitResult(Summarised):
+    """The result of :func:`fit`.
+
+    Attributes
+    ----------
+    model : Model
+        The model to save and apply.
+    summary : dict
+        What ``harness fit --json`` prints.
+
+    Examples
+    --------
+    >>> import tsvm_harness as th
+    >>> sorted(th.fit("examples/tickets.csv", quiet=True).summary["accuracy"])
+    ['high', 'low', 'value']
+    """
+
+    model: Model
+    summary: dict[str, Any]
+
+    @property
+    def per_class(self) -> pd.DataFrame:
+        """Each class's out-of-fold precision and recall, and its share of all rows, with 90 % intervals.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Indexed by class. A figure is NaN where the labels are too few.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> th.fit("examples/tickets.csv", quiet=True).per_class["labelled"].tolist()
+        [6, 6, 6]
+        """
+        return class_table(self.summary)
+
+    @property
+    def doubtful(self) -> pd.DataFrame:
+        """The labelled rows that the other rows contradict, the most doubtful first.
+
+        Returns
+        -------
+        pandas.DataFrame
+            ``index`` counts the data rows from 0, and ``row`` is the number that a spreadsheet shows.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> list(th.fit("examples/tickets.csv", quiet=True).doubtful)
+        ['index', 'row', 'label', 'predicted', 'probability', 'text']
+        """
+        rows = self.summary["doubtful"]
+        path = ["path"] if rows and "path" in rows[0] else []
+        return pd.DataFrame(rows, columns=["index", "row", "label", "predicted", "probability", "text", *path])
+
+    def _sections(self) -> list[Section | str]:
+        return fit_sections(self.summary)
+
+
+def fit_result(
+    data: Training,
+    pool: Pool,
+    selection: Selection,
+    settings: Mapping[str, object],
+    answered: Answered,
+    history: History,
+) -> FitResult:
+    """The model with its schema and origin, and the summary. Texts of rows stay out of the model."""
+    labels, rows = data.labels, rows_to_look_at(data, pool, selection)
+    origin = {
+        "data": data.name,
+        "rows": len(labels),
+        "labelled": len(labels.labelled),
+        "unlabelled": len(labels.unlabelled),
+        "copies": len(labels) - len(pool.rows) - pool.left_out,
+        "classes": dict(zip(map(str, labels.classes), labels.counts.tolist(), strict=True)),
+        "columns": data.roles,
+        "encoders": [each.place for each in encoders_of(selection.model)],
+        **settings,
+        "supervised": selection.supervised,
+        "statement": selection.statement,
+        "basis": _basis(answered, selection),
+        "chosen_labels": int(answered.chosen.sum()),
+        "history": history.as_json(),
+        "plateau": history.plateau(),
+        **estimates(data, selection),
+        "notes": answered.notes
+        + ([_basis(answered, selection)] if answered.chosen.any() and not selection.accuracy else [])
+        + warnings_about(data, selection, rows, str(settings["metric"])),
+    }
+    rows |= {"lost_answers": answered.lost, "contradictions": answered.contradictions}
+    model = replace(selection.model, index_base=data.index_base, schema=data.schema, origin=origin)
+    return FitResult(model, origin | rows | {"strongest": strongest_features(model), "model": None, "report": None})
+
+
+def _basis(answered: Answered, selection: Selection) -> str:
+    """What the estimate rests on."""
+    labelled = answered.labels.labelled
+    if not (chosen := int(np.sum(answered.chosen[labelled]))):
+        return "The estimate holds as far as the labelled rows are a random sample."
+    random = len(labelled) - chosen
+    if selection.accuracy:
+        return (
+            f"The estimate rests on the {random:,} labels of random rows; the {chosen:,} chosen ones are no fair test."
+        )
+    return (
+        f"There are too few random labels for an estimate: {random:,} of {len(labelled):,}, where it needs "
+        f"{LEAST_RANDOM_LABELS} in classes with other labels. Chosen rows are no fair test."
+    )

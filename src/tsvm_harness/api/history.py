@@ -1,0 +1,71 @@
+"""The estimate round by round, and whether more labels still pay."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from ..auto.pool import Pool
+from ..auto.selection import Selection
+from ..core.matrices import Array
+from ..model.scores import winning_classes
+from ..selection.figures import Rate
+from .answering import Answered
+
+# Bloodgood and Vijay-Shanker (2009) stop when predictions stand still. A few random labels could not show that.
+_STILL, _MORE_LABELS = 0.03, 1.25
+
+
+@dataclass(frozen=True, eq=False)
+class _Round:
+    labels: int
+    random: int
+    accuracy: Rate | None
+    rows: Array
+    predicted: Array
+
+    def changed_since(self, earlier: "_Round") -> float:
+        """The part of the rows whose predicted class differs."""
+        _, own, theirs = np.intersect1d(self.rows, earlier.rows, return_indices=True)
+        return float(np.mean(self.predicted[own] != earlier.predicted[theirs]))
+
+
+class History:
+    def __init__(self) -> None:
+        self._rounds: dict[int, _Round] = {}
+
+    def __contains__(self, number: int) -> bool:
+        return number in self._rounds
+
+    def record(self, number: int, answered: Answered, selection: Selection, pool: Pool) -> None:
+        """Later rounds are forgotten: their answers were taken back."""
+        model, labelled = selection.model, answered.labels.labelled
+        block = pool.everything if model.transforms == pool.everything.steps else pool.first
+        predicted = model.classes.astype(str).astype(object)[winning_classes(model.scores_of(block.features))]
+        random = int(np.sum(~answered.chosen[labelled]))
+        self._rounds = {each: kept for each, kept in self._rounds.items() if each < number}
+        self._rounds[number] = _Round(len(labelled), random, selection.accuracy, pool.rows, predicted)
+
+    def as_json(self) -> list[dict[str, Any]]:
+        rounds = list(self._rounds.values())
+        return [
+            {
+                "round": number,
+                "labels": own.labels,
+                "random": own.random,
+                "accuracy": own.accuracy and asdict(own.accuracy),
+                "changed": earlier and own.changed_since(earlier),
+            }
+            for (number, own), earlier in zip(self._rounds.items(), [None, *rounds], strict=False)
+        ]
+
+    def plateau(self) -> str | None:
+        """Why more labels have stopped paying, if they have."""
+        *before, last = self._rounds.values()
+        earlier = next((each for each in reversed(before) if _MORE_LABELS * each.labels <= last.labels), None)
+        if earlier is None or (changed := last.changed_since(earlier)) > _STILL:
+            return None
+        return (
+            f"More labels have stopped paying: the last {last.labels - earlier.labels:,} changed "
+            f"only {changed:.1%} of the predictions."
+        )

@@ -1,0 +1,210 @@
+"""``Labeller``: from no labels to a model, round by round."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from ..auto.decision import METRICS
+from ..core.checks import one_of, valid_seed, whole_number
+from ..core.errors import InputError
+from ..core.files import PathLike
+from ..features.encoders.encoder import EncoderNames
+from ..io.answers import CHOSEN, Answer, Answers, AnswerSources, read_answers
+from ..io.reading import ColumnChoice, ColumnName, Marker, Reading, Source
+from ..io.tables.label_cells import label_texts
+from ..io.training import read_training
+from ..runtime.engine import engine_name
+from ..runtime.executors import LocalExecutor, Runtime
+from .fit_result import FitResult
+from .sheets import MAX_SUGGESTIONS
+from .workspace import FitSettings, Workspace
+
+_ROWS_FOR_QUICK_REFITS = 5000  # below this, a thorough fit takes seconds
+
+
+class Labeller:
+    """Choose rows to label, take the answers, and fit, without repeating the work that needs no labels.
+
+    Parameters
+    ----------
+    file : path or DataFrame
+        The rows. They need no labels, and no label column.
+    encoder : str, path or list of them, optional
+        Pretrained sentence encoders, as for :func:`fit`.
+    answers : path, DataFrame or list of them, optional
+        Earlier answers: filled-in sheets, or the labelling page's file.
+    metric : {"accuracy", "balanced", "f1"}, default="accuracy"
+        What the decision is tuned for.
+    labels, text, numeric, label, unlabeled, encoding, sheet, header, decimal, separator : optional
+        How the file is read, as for :func:`fit`.
+    seed : int, default=0
+        One seed gives one result, for any number of jobs.
+    jobs : int, optional
+        Parallel jobs. The default is all cores.
+    quiet : bool, default=False
+        Show no progress.
+
+    Examples
+    --------
+    >>> import pandas as pd, tsvm_harness as th
+    >>> labeller = th.Labeller(pd.read_csv("examples/tickets.csv")[["text"]], quiet=True)
+    >>> rows = labeller.ask(20)
+    >>> labeller.tell(["delivery" if "parcel" in text else "other" for text in rows["text"]])
+    >>> labeller.fit().model.classes.tolist()
+    ['delivery', 'other']
+    """
+
+    def __init__(
+        self,
+        file: Source,
+        *,
+        encoder: EncoderNames = None,
+        answers: AnswerSources = None,
+        metric: str = "accuracy",
+        labels: PathLike | None = None,
+        text: ColumnChoice = None,
+        numeric: ColumnChoice = None,
+        label: ColumnName | None = None,
+        unlabeled: Marker = "auto",
+        encoding: str | None = None,
+        sheet: str | None = None,
+        header: bool | None = None,
+        decimal: str | None = None,
+        separator: str | None = None,
+        seed: int = 0,
+        jobs: int | None = None,
+        quiet: bool = False,
+    ) -> None:
+        reading = Reading(
+            text=text,
+            numeric=numeric,
+            label=label,
+            labels=labels,
+            unlabeled=unlabeled,
+            encoding=encoding,
+            sheet=sheet,
+            header=header,
+            decimal=decimal,
+            separator=separator,
+        )
+        settings = FitSettings(
+            program=engine_name(), seed=valid_seed(seed), encoder=encoder, metric=one_of("metric", metric, METRICS)
+        )
+        self._answers = read_answers(answers)
+        self._workspace = Workspace(
+            read_training(file, reading, partial_labels=True), settings, Runtime(LocalExecutor(jobs), quiet)
+        )
+        self._picked: dict[int, str] = {}  # how each row that was asked for was picked, by its index
+        self._last_asked: list[int] = []
+        self._fitted = False
+
+    def ask(self, n: int = 20, *, find: Any = None) -> pd.DataFrame:
+        """Choose the next rows to label.
+
+        The first cover the collection, and later ones are doubtful and stand for many others. One in five is drawn
+        at random, for the estimate. No copy of a labelled row is offered.
+
+        Parameters
+        ----------
+        n : int, default=20
+            How many rows, up to 1,000.
+        find : label, optional
+            Choose the rows most likely to be of this class. Examples of that class alone are enough.
+
+        Returns
+        -------
+        pandas.DataFrame
+            The sheet of :func:`suggest`: ``index`` counts the data rows from 0, and ``label`` is empty.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> th.Labeller("examples/tickets.csv", quiet=True).ask(5)["picked"].tolist()
+        ['chosen', 'chosen', 'random', 'chosen', 'chosen']
+        """
+        rows = self._workspace.choose(self._answers, whole_number("n", n, 1, MAX_SUGGESTIONS), find=find)
+        self._last_asked = rows["index"].tolist()
+        self._picked |= dict(zip(self._last_asked, rows["picked"], strict=True))
+        return rows
+
+    def tell(self, labels: pd.DataFrame | pd.Series | Mapping[int, Any] | Sequence[Any]) -> None:
+        """Take a round of answers. A missing or empty label skips its row.
+
+        Parameters
+        ----------
+        labels : DataFrame, dict, Series or list
+            The sheet of :meth:`ask` with its ``label`` column filled in; labels by ``index``, the position among the
+            data rows; or one label for each row of the last :meth:`ask`, in its order.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> labeller = th.Labeller("examples/tickets.csv", quiet=True)
+        >>> labeller.tell({labeller.ask(1)["index"][0]: "billing"})
+        >>> labeller.fit().summary["labelled"]
+        19
+        """
+        number, fingerprints = self._answers.last_round + 1, self._workspace.fingerprints
+        if isinstance(labels, pd.DataFrame):
+            self._answers += Answers(tuple(replace(answer, round=number) for answer in read_answers(labels).items))
+            return
+        if isinstance(labels, Mapping | pd.Series) and not self._is_in_asked_order(labels):
+            indices, values = list(labels.keys()), [value for _, value in labels.items()]
+        elif isinstance(labels, str) or len(labels) != len(self._last_asked):
+            raise InputError(
+                f"tell takes one label for each of the {len(self._last_asked)} rows last asked for, or a dict by index"
+            )
+        else:
+            indices, values = self._last_asked, list(labels)
+        rows = [whole_number("an index", index, 0, len(fingerprints) - 1) for index in indices]
+        self._answers += Answers(
+            tuple(
+                Answer(
+                    int(fingerprints[row]),
+                    text.strip(),
+                    self._picked.get(row, CHOSEN),
+                    number,
+                    f"round {number}, index {row}",
+                )
+                for row, text in zip(rows, label_texts(pd.Series(values, dtype=object)), strict=True)
+                if text.strip()
+            )
+        )
+
+    def _is_in_asked_order(self, labels: Any) -> bool:
+        """A column of the sheet has the sheet's own index, 0 to n - 1, and not the data's."""
+        return (
+            isinstance(labels, pd.Series)
+            and labels.index.equals(pd.RangeIndex(len(self._last_asked)))
+            and len(labels) < len(self._workspace.fingerprints)
+        )
+
+    def fit(self, *, quick: bool | None = None) -> FitResult:
+        """Fit a model to all labels so far.
+
+        Parameters
+        ----------
+        quick : bool, optional
+            Try only a few candidates. By default, refits of over 5,000 rows are quick and all other fits thorough.
+            Pass False for the model that you keep.
+
+        Returns
+        -------
+        FitResult
+            Its estimate rests on the rows drawn at random. ``summary["history"]`` has it for each round, and
+            ``summary["plateau"]`` says when more labels have stopped paying.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> th.Labeller("examples/tickets.csv", quiet=True).fit().summary["history"][0]["labels"]
+        18
+        """
+        if quick is None:
+            quick = self._fitted and len(self._workspace.fingerprints) > _ROWS_FOR_QUICK_REFITS
+        if not self._fitted:
+            self._workspace.recall_rounds(self._answers)
+        result, self._fitted = self._workspace.fit(self._answers, quick=quick), True
+        return result

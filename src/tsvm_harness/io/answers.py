@@ -1,0 +1,106 @@
+"""Labels that were given outside the data: in a filled-in sheet, or on the labelling page."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeAlias
+
+import pandas as pd
+
+from ..core.checks import name_key
+from ..core.errors import InputError
+from ..core.notices import notice
+from .reading import Reading, Source
+from .source import open_source, read_table
+from .tables.label_cells import label_texts
+
+AnswerSources: TypeAlias = Source | Sequence[Source] | None
+
+CHOSEN, RANDOM = "chosen", "random"
+_ROW_ID = re.compile(r"r([0-9a-f]{16})")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """``fingerprint`` finds the row by its content, wherever it stands. ``place`` says where the answer is written.
+
+    ``time`` is in seconds since 1970, and settles which of two answers is the newer.
+    """
+
+    fingerprint: int
+    label: str
+    picked: str
+    round: int
+    place: str
+    time: float = math.inf
+
+
+@dataclass(frozen=True)
+class Answers:
+    """``items`` run from the oldest to the newest. ``renames`` gives new names to classes of the data's own labels."""
+
+    items: tuple[Answer, ...] = ()
+    renames: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def last_round(self) -> int:
+        return max((answer.round for answer in self.items), default=0)
+
+    def up_to(self, last_round: int) -> "Answers":
+        return Answers(tuple(answer for answer in self.items if answer.round <= last_round), self.renames)
+
+    def __add__(self, later: "Answers") -> "Answers":
+        return Answers(
+            tuple(sorted(self.items + later.items, key=lambda answer: answer.time)), self.renames | later.renames
+        )
+
+
+def row_id(fingerprint: int) -> str:
+    """The letter in front keeps a spreadsheet from taking it for a number."""
+    return "r" + int(fingerprint).to_bytes(8, "big", signed=True).hex()
+
+
+def fingerprint_of(identity: str, place: str) -> int:
+    if not (found := _ROW_ID.fullmatch(identity.strip().lower())):
+        raise InputError(f"{place}: {identity[:40]!r} is no row_id; leave that column as suggest wrote it")
+    return int.from_bytes(bytes.fromhex(found[1]), "big", signed=True)
+
+
+def as_sources(sources: AnswerSources) -> list[Source]:
+    return [] if sources is None else list(sources) if isinstance(sources, list | tuple) else [sources]
+
+
+def read_answers(sources: AnswerSources) -> Answers:
+    """A sheet's answers are as new as its file."""
+    return sum(map(_sheet_answers, as_sources(sources)), Answers())
+
+
+def _sheet_answers(source: Source) -> Answers:
+    table = read_table(open_source(source), Reading(), ["row_id", "label", "picked"])
+    (rows,), positions = table.blocks(None), {name_key(name): k for k, name in enumerate(table.names)}
+    if missing := [name for name in ("row_id", "label") if name not in positions]:
+        raise InputError(f"{table.name}: no column {missing[0]!r}; answers go in the sheet that suggest writes")
+    columns = [
+        label_texts(rows.iloc[:, positions[name]]) if name in positions else [""] * len(rows)
+        for name in ("row_id", "label", "picked", "round")
+    ]
+    is_file = not isinstance(source, pd.DataFrame) and Path(source).is_file()
+    time, answers = Path(source).stat().st_mtime if is_file else math.inf, []
+    for number, identity, label, picked, when in zip(rows.index, *columns, strict=True):
+        if label.strip():
+            place, how = f"{table.name}, row {number}", RANDOM if name_key(picked) == RANDOM else CHOSEN
+            answers.append(
+                Answer(
+                    fingerprint_of(identity, place),
+                    label.strip(),
+                    how,
+                    int(when) if when.isdecimal() else 1,
+                    place,
+                    time,
+                )
+            )
+    if not answers:
+        notice(f"{table.name}: the label column is still empty")
+    return Answers(tuple(answers))
