@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from . import documents, experiments, reproduce, solvers, study
+from . import documents, experiments, label, reproduce, solvers, study
 from .output import route_messages
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -33,6 +33,7 @@ for command in (
     documents.predict,
     documents.evaluate,
     documents.suggest,
+    label.label,
     experiments.grid,
     reproduce.reproduce,
     experiments.select,

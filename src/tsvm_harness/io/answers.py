@@ -12,6 +12,7 @@ import pandas as pd
 from ..core.checks import name_key
 from ..core.errors import InputError
 from ..core.notices import notice
+from .journal import Standing, is_journal, read_steps
 from .reading import Reading, Source
 from .source import open_source, read_table
 from .tables.label_cells import label_texts
@@ -74,7 +75,23 @@ def as_sources(sources: AnswerSources) -> list[Source]:
 
 def read_answers(sources: AnswerSources) -> Answers:
     """A sheet's answers are as new as its file."""
-    return sum(map(_sheet_answers, as_sources(sources)), Answers())
+    return sum(map(_answers_in, as_sources(sources)), Answers())
+
+
+def page_answers(standing: Standing, name: str) -> Answers:
+    """The answers that stand in the labelling page's file."""
+    items = []
+    for step in sorted(standing.answers.values(), key=lambda step: step.line):
+        place = f"{name}, line {step.line}"
+        items.append(Answer(fingerprint_of(step.row_id, place), step.label, step.picked, step.round, place, step.time))
+    return Answers(tuple(items), dict(standing.renames))
+
+
+def _answers_in(source: Source) -> Answers:
+    if isinstance(source, pd.DataFrame) or not is_journal(path := Path(source)):
+        return _sheet_answers(source)
+    steps, _ = read_steps(path.read_bytes(), path)
+    return page_answers(Standing(steps), path.name)
 
 
 def _sheet_answers(source: Source) -> Answers:

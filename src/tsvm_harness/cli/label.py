@@ -1,0 +1,63 @@
+"""The command that opens the labelling page."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from . import documents as table
+from . import options as flag
+
+
+def label(
+    file: Annotated[str, Argument(metavar="FILE", help="The rows to label: any file or folder that fit reads.")],
+    classes: Annotated[
+        list[str] | None, Option(metavar="A,B", help="Classes to start with; the page can make more.")
+    ] = None,
+    encoder: table.Encoders = None,
+    answers: Annotated[
+        str | None, Option(metavar="FILE", help="Where the answers are kept.  [default: FILE.answers.jsonl]")
+    ] = None,
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="The port; 0 takes a free one.")] = 0,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
+    text: table.Text = None,
+    numeric: table.Numeric = None,
+    label: table.Label = None,
+    labels: flag.Labels = None,
+    unlabeled: flag.Unlabeled = "auto",
+    encoding: table.Encoding = None,
+    sheet: table.Sheet = None,
+    header: table.Header = None,
+    decimal: table.Decimal = None,
+    separator: table.Separator = None,
+    seed: flag.Seed = 0,
+    jobs: flag.Jobs = None,
+    quiet: flag.Quiet = False,
+) -> None:
+    """Label rows in a browser, from no labels to a saved model."""
+    from ..io.reading import Reading
+    from ..web.serving import serve
+
+    reading = Reading(
+        text=text,
+        numeric=numeric,
+        label=label,
+        labels=labels,
+        unlabeled=unlabeled,
+        encoding=encoding,
+        sheet=sheet,
+        header=header,
+        decimal=decimal,
+        separator=separator,
+    )
+    serve(
+        file,
+        reading,
+        classes=[name for listed in classes or [] for name in listed.split(",") if name.strip()],
+        encoder=encoder,
+        answers=answers,
+        port=port,
+        browser=not no_browser,
+        seed=seed,
+        jobs=jobs,
+        quiet=quiet,
+    )

@@ -1,0 +1,85 @@
+"""``harness label``: from the arguments to a running server."""
+
+import logging
+import os
+import secrets
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from werkzeug.serving import make_server
+
+from ..api.workspace import FitSettings, Workspace
+from ..core.checks import valid_seed
+from ..core.display import printable
+from ..core.errors import InputError
+from ..core.notices import notice, option
+from ..features.encoders.encoder import EncoderNames
+from ..io.journal import Journal
+from ..io.reading import Reading
+from ..io.training import read_training
+from ..runtime.engine import engine_name
+from ..runtime.executors import LocalExecutor, Runtime
+from .desk import Desk
+from .exports import Exports
+from .routes import make_app
+from .worker import Worker
+
+_LOOPBACK = "127.0.0.1"
+
+
+def serve(
+    file: str,
+    reading: Reading,
+    *,
+    classes: Sequence[str],
+    encoder: EncoderNames,
+    answers: str | None,
+    port: int,
+    browser: bool,
+    seed: int,
+    jobs: int | None,
+    quiet: bool,
+) -> None:
+    """Prints the address, and serves the page until Ctrl-C."""
+    path = Path(file).resolve() if Path(file).is_dir() else Path(file)
+    if file == "-" or (path.exists() and not (path.is_file() or path.is_dir())):
+        raise InputError(f"{file}: label reads its file again for the predictions, so save the rows to a file first")
+    settings = FitSettings(program=engine_name(), seed=valid_seed(seed), encoder=encoder)
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listen(port))
+        data = read_training(file, reading, partial_labels=True)
+        workspace = Workspace(data, settings, Runtime(LocalExecutor(jobs), quiet))
+        journal = stack.enter_context(closing(Journal(Path(answers or f"{path}.answers.jsonl"))))
+        desk = Desk(data, workspace.fingerprints, journal, seed)
+        desk.preset(classes)
+        worker = Worker(desk, workspace, Exports(path, reading, journal.path.parent, workspace))
+        port, key = listener.getsockname()[1], secrets.token_urlsafe(24)
+        logging.getLogger("werkzeug").setLevel(logging.ERROR)  # its log of requests would repeat the key
+        server = make_server(_LOOPBACK, port, make_app(desk, worker, key, port), threaded=True, fd=listener.fileno())
+
+        address = f"http://{_LOOPBACK}:{port}/{key}/"
+        print(address, flush=True)
+        if not quiet:
+            print(printable(f"Each answer is saved in {journal.path}. Ctrl-C stops the page."), file=sys.stderr)
+        for note in workspace.answered(desk.answers()).notes:
+            notice(note)
+        worker.start()
+        stack.callback(worker.stop)
+        if browser:
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        server.serve_forever()
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        raise InputError(
+            f"{option('port', port)}: cannot listen there ({os.strerror(error.errno or 0)}); "
+            "choose another port, or leave the flag out to take a free one"
+        ) from None
