@@ -52,7 +52,9 @@ class TextTask:
 
     def fit(self, pool, kept, **options):
         """What ``th.fit`` does once it has read the rows."""
-        return select_model(pool, self.labels(kept), runtime=RUNTIME, **options)
+        codes = self.labels(kept).codes
+        labels = Labels.of(self.classes[codes], codes < 0)  # a draw may miss a class
+        return select_model(pool, labels, runtime=RUNTIME, **options)
 
     def predicted(self, model):
         return np.searchsorted(self.classes, model.predict(self.texts[self.size :]))
@@ -82,3 +84,8 @@ class TextTask:
 def text_task(name):
     table = pd.read_csv(SHARED / f"data/text/{name}.csv", keep_default_na=False, dtype=object)
     return TextTask.of(name, table, int(REFERENCE_DRAWS.loc[REFERENCE_DRAWS["task"] == name, "pool"].iloc[0]))
+
+
+def draws(usual):
+    """The seeds of the random draws. DRAWS in the environment shortens a run."""
+    return range(int(os.environ.get("DRAWS", usual)))
