@@ -47,6 +47,10 @@ class Desk:
     def revision(self) -> int:
         return self.journal.lines
 
+    def wake(self) -> None:
+        with self.changed:
+            self.changed.notify_all()
+
     def answers(self) -> Answers:
         return page_answers(self._standing, self.journal.path.name)
 
@@ -105,14 +109,14 @@ class Desk:
         self._standing = Standing(self.journal.steps, self._own_classes)
         if step.row_id in self.free():
             self.queue = {step.row_id: step.picked} | self.queue
-        self.changed.notify_all()
+        self.wake()
 
     def _record(self, kind: str, **fields: Any) -> None:
         step = self.journal.append(kind, **fields)
         self._standing.apply(step)
         self.queue.pop(step.row_id, None)
         self._never_wait()
-        self.changed.notify_all()
+        self.wake()
 
     def _last_step(self) -> Step | None:
         position = last_undoable(self.journal.steps)

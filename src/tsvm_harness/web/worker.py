@@ -42,15 +42,14 @@ class Worker:
 
     def stop(self) -> None:
         self._stop.set()
-        with self._desk.changed:
-            self._desk.changed.notify_all()
+        self._desk.wake()
         self._thread.join(5)
 
     def request(self, export: str) -> None:
         if export not in self._wanted:
             self._errors.pop(export, None)
             self._wanted.append(export)
-            self._desk.changed.notify_all()
+            self._desk.wake()
 
     def _next_task(self) -> tuple[str, Callable[[Answers], None]] | None:
         desk = self._desk
