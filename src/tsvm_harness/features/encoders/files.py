@@ -61,7 +61,7 @@ def _checksum(files: EncoderFiles, _stamps: object) -> str:
 
 def require(module: str, extra: str, purpose: str) -> Any:
     if find_spec(module) is None:
-        raise InputError(f"{purpose} needs {module}: install the extra with pip install 'tsvm-harness[{extra}]'")
+        raise InputError(f"{purpose} needs {module}: install tsvm-harness with its extra: pip install '.[{extra}]'")
     return slow_import(module)
 
 
