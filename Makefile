@@ -23,7 +23,7 @@ demo: setup
 	$(BIN)/harness grid svmlin --l 90
 
 test: setup
-	HARNESS_OFFLINE=1 $(BIN)/pytest -n 2
+	HARNESS_OFFLINE=1 OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 lint: setup
 	$(BIN)/ruff check .

@@ -20,6 +20,7 @@ from ..io.answers import Answers
 from ..io.tables.labels import label_positions
 from ..io.training import Training
 from ..runtime.executors import Runtime
+from ..runtime.threads import one_blas_thread
 from ..selection.class_share import Shares, given_shares
 from .answering import Answered, with_answers
 from .fit_result import FitResult, fit_result
@@ -101,6 +102,7 @@ class Workspace:
         finally:
             self.runtime = runtime
 
+    @one_blas_thread()
     def choose(self, answers: Answers, count: int, *, find: Any = None, passed: Collection[int] = ()) -> pd.DataFrame:
         """The sheet of the next round. ``passed`` holds the fingerprints of further rows not to offer."""
         all_labels = self.answered(answers).labels

@@ -10,6 +10,7 @@ from ..core.labels import Labels
 from ..core.matrices import Array
 from ..model.scores import winning_classes
 from ..runtime.executors import Runtime
+from ..runtime.threads import one_blas_thread
 from ..selection.class_share import Shares, given_share, given_shares, row_weights
 from ..selection.folds import FOLDS
 from .all_classes import teach_all_classes
@@ -27,6 +28,7 @@ _LEAST_UNLABELLED = 10
 _MOST_DENSE_FOR_ENGINE = 48  # columns; its time follows the non-zeros, and BLAS takes over from here
 
 
+@one_blas_thread()
 def select_model(
     pool: Pool,
     labels: Labels,
