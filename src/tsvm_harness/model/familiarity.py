@@ -7,7 +7,7 @@ import numpy as np
 from ..core.features import Features
 from ..core.matrices import Array
 
-# Chosen on banking77 with other intents left out than the benchmark's, and on the ten raw-text tasks.
+# Round values, not tuned. benchmarks/trust.py measures what they refuse and what they cost in calibration.
 _USUAL_PART = 0.9  # of a class's own rows, which keep their whole probability
 _STRANGE = 0.5  # of their least cosine: from here down, a row gets no more than chance
 
