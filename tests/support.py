@@ -89,10 +89,10 @@ def require_solver(name):
         (pytest.fail if os.environ.get("REQUIRE_SOLVERS") else pytest.skip)(str(error))
 
 
-def needed(what, present):
+def needed(what, present, advice="`make models` gets it"):
     """CI gets the models and Chromium first and sets REQUIRE_EXTRAS, so that their tests cannot skip there."""
     if not present:
-        (pytest.fail if os.environ.get("REQUIRE_EXTRAS") else pytest.skip)(f"{what} is absent; `make models` gets it")
+        (pytest.fail if os.environ.get("REQUIRE_EXTRAS") else pytest.skip)(f"{what} is absent; {advice}")
 
 
 def hub_folder(name):

@@ -142,6 +142,8 @@ function renderChoices() {
   const button = ({ name, key, fresh }, position) => element("button",
     { disabled, className: typing && position === marked ? "marked" : "", onclick: (event) => event.detail < 2 && answer(name) },
     key ? element("kbd", {}, key) : "", fresh ? "New class: " : "", element("bdi", {}, name));
+  const many = state.classes.length > KEYS.length;
+  say("typed-name", many ? `Find one of ${state.classes.length} classes, or make one` : "Find or make a class");
   redraw("choices", [offered, typing && marked, disabled], (list) => {
     list.replaceChildren(...offered.map(button));
     list.querySelector(".marked")?.scrollIntoView({ block: "nearest" });
