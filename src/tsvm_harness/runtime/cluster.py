@@ -141,6 +141,7 @@ class ClusterExecutor(Executor):
                         continue
                     with self._talking():
                         result = future.result()
+                    future.release()  # a timeout's traceback may still refer to it, and so hold its worker
                     receive(running.pop(future), result)
         finally:
             for future in running:
