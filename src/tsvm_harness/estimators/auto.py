@@ -153,6 +153,25 @@ class AutoS3VM(PartlyLabelledClassifier):
         return validate_data(self, X, accept_sparse="csr", reset=False)
 
     def decision_function(self, X: Any) -> Array:
+        """Score each row.
+
+        Parameters
+        ----------
+        X : array, sparse matrix or DataFrame of shape (n_rows, n_features)
+            Rows with the columns that ``fit`` saw.
+
+        Returns
+        -------
+        ndarray of shape (n_rows,) or (n_rows, n_classes)
+            For two classes one score a row, positive for ``classes_[1]``; otherwise one for each class.
+
+        Examples
+        --------
+        >>> import tsvm_harness as th
+        >>> X, y = [[1, 0], [0, 1], [0.96, 0.28], [0.28, 0.96]], ["a", "b", None, None]
+        >>> (th.AutoS3VM().fit(X, y).decision_function(X) > 0).tolist()
+        [False, True, False, True]
+        """
         rows = self._checked_rows(X)
         return self.model_.decision_function(rows)
 
