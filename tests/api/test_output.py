@@ -50,7 +50,7 @@ def test_from_standard_input_to_standard_output(model):
 
 
 def test_suggestions_on_standard_output_send_the_summary_to_stderr(model, capsys):
-    documents.suggest(model, str(TICKETS), n=3, out="-", quiet=True, json=True)
+    documents.suggest([str(model), str(TICKETS)], n=3, out="-", quiet=True, json=True)
     out, err = capsys.readouterr()
     rows = [each["row"] for each in json.loads(err.splitlines()[-1])["suggestions"]]
     assert (pd.read_csv(io.StringIO(out))["row"].tolist(), len(rows)) == (rows, 3)
