@@ -9,14 +9,14 @@ setup: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml $(BUILT_FROM)
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[test,lint]'
 	touch $@
 
 solvers: setup
 	$(BIN)/harness solvers build all
 
 models: setup
-	$(BIN)/python -m pip install --quiet torch==2.13.0 'sentence-transformers>=5'
+	$(BIN)/python -m pip install --quiet --no-compile torch==2.13.0 'sentence-transformers>=5'
 	$(BIN)/python -c "from tsvm_harness.features.encoders.files import find_files as get; get('minilm'); get('all-MiniLM-L6-v2')"
 
 demo: setup
