@@ -3,13 +3,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 BUILT_FROM := $(wildcard src/engine/*/*) $(wildcard build_tools/* vendor/*.toml)
 
+# The tests start hundreds of processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: setup solvers models demo test lint
 
 setup: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml $(BUILT_FROM)
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --no-compile --editable '.[test,lint]'
+	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
 	touch $@
 
 solvers: setup
