@@ -101,7 +101,7 @@ def test_wellsvm_adds_balanced_vectors_that_lower_the_objective(trial):
     assert len(steps) > 2
     assert all(later.objective < earlier.objective for earlier, later in pairwise(steps))
     assert set(np.sum(steps[-1].guesses > 0, axis=1)) == {148}
-    assert steps[-1].shares.sum() == pytest.approx(1)
+    assert steps[-1].vector_weights.sum() == pytest.approx(1)
 
 
 @given(seeds)
