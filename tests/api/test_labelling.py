@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import harness, harness_json
+from support import harness, harness_json, write_svm
 from test_trust import generated
 
 import tsvm_harness as th
@@ -43,6 +43,10 @@ def test_the_first_rows_cover_every_class():
     assert set(TRUTH[rows["index"][rows["picked"] == "chosen"]]) == {"art", "law", "war"}
 
 
+def test_a_sparse_file_whose_labels_are_all_0_has_none(small):
+    assert len(th.suggest(None, write_svm("rows.svm", small.X[:60], np.zeros(60)), n=5, quiet=True)) == 5
+
+
 def test_no_copy_of_a_labelled_row_is_offered():
     rows = pd.concat([FRAME[:60], TEXTS[:45].assign(text=TEXTS["text"][:45].str.upper())], ignore_index=True)
     assert sorted(th.suggest(None, rows, n=15, quiet=True)["index"]) == list(range(45, 60))
@@ -58,7 +62,9 @@ def test_find_works_from_one_class_alone():
 def test_the_round_trip_survives_sorting_both_files(name):
     TEXTS.to_csv("rows.csv", index=False)
     harness("suggest", "rows.csv", "--n", 40, "--out", name)
-    rows = filled(pd.read_csv(name) if name.endswith("csv") else pd.read_excel(name)).sort_values("text")
+    rows = filled(pd.read_csv(name) if name.endswith("csv") else pd.read_excel(name, engine="openpyxl")).sort_values(
+        "text"
+    )
     (rows.to_csv if name.endswith("csv") else rows.to_excel)(name, index=False)
     TEXTS[::-1].to_csv("rows.csv", index=False)
     summary = harness_json("fit", "rows.csv", "--answers", name, "--out", "model.tsvm")

@@ -57,6 +57,8 @@ def read_training(source: Source, reading: Reading, *, partial_labels: bool = Fa
 def _sparse_training(file: File, reading: Reading, partial_labels: bool) -> Training:
     data = read_file(file, reading.labels, reading.unlabeled)
     missing = np.isnan(data.y)
+    if partial_labels and reading.unlabeled == "auto" and not data.y.any():  # SVMlight's mark for no label
+        missing[:] = True
     if partial_labels and len(np.unique(data.y[~missing])) < 2:
         y = np.array([int(label) if label.is_integer() else label for label in data.y.tolist()], object)
         labels = Labels.of(y, missing, partial=True)
