@@ -66,7 +66,7 @@ def test_data_shows_its_classes_as_text():
         "features",
         "Class",
         "Rows",
-        "<b>",
+        r"<b>\x1b",
         "2",
         "(unlabelled)",
         "1",
