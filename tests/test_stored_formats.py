@@ -57,6 +57,12 @@ def test_a_run_made_when_minus_one_was_never_the_marker_opens(small, labels, mar
     np.testing.assert_array_equal(th.open_run("run").select().weights, made.model.weights)
 
 
+@pytest.mark.parametrize("path", sorted(STORED.glob("v*/answers.jsonl")), ids=lambda path: path.parent.name)
+def test_stored_answers_find_their_rows(path):
+    summary = th.fit(path.with_name("answers-rows.csv"), answers=path, quiet=True).summary
+    assert (summary["classes"], summary["chosen_labels"]) == ({"billing": 2, "delivery": 2}, 3)
+
+
 def test_a_newer_run_folder_is_refused():
     shutil.copytree(STORED / "v1/run", "run")
     manifest = json.loads(Path("run/manifest.json").read_text())
