@@ -35,6 +35,8 @@ def topics(count, rows=150):
 
 
 def test_scikit_learns_checks(estimator):
+    if isinstance(estimator, ESTIMATORS["svmlight"]):
+        estimator.set_params(C=0.1)  # at the default, the program takes minutes on the checks' random labels
     outcomes = check_estimator(estimator, on_fail=None, on_skip=None)
     assert len(outcomes) > 40
     assert {outcome["check_name"]: outcome["exception"] for outcome in outcomes if outcome["status"] == "failed"} == {}
