@@ -37,6 +37,9 @@ ENGINE = "the engine's TSVMs on the words"
 _ENGINE_PRIOR = 2
 _SHARE_PADDING = 0.1  # of the rows, spread evenly, so that no class is starved by a poor first model
 _LOOSE = 0.4  # the firmness under which the rows show their own class shares
+# The counts' variance over their mean, which is about 1 for equal classes: from the first value to the second, the
+# shares that the rows show take over from those of the counts.
+_DISPERSIONS = (0.7, 2)
 _LABELS_FOR_HALF_FIRMNESS = 1  # of each class
 
 
@@ -129,10 +132,14 @@ def guide_for(view: View, labels: Labels, given: Array | None, chosen: bool) -> 
         free = logistic(view, Guide(labels, shares, 0)).argmax(axis=0)
         found = np.bincount(free, minlength=len(counts)) + _SHARE_PADDING * len(free) * shares
         return Guide(labels, found / found.sum(), _firmness(counts))
-    loose = Guide(labels, expected_shares(counts), _LOOSE)
-    scores = least_squares_tsvm(view, loose, (0.3,)) if counts.sum() <= MOST_LABELS_FOR_TSVM else logistic(view, loose)
-    found = np.bincount(scores.argmax(axis=0), minlength=len(counts)) + 1
-    return Guide(labels, expected_shares(counts, found / found.sum()), _firmness(counts))
+    shares, skew = expected_shares(counts), np.interp(counts.var(ddof=1) / counts.mean(), _DISPERSIONS, (0, 1))
+    if skew:
+        loose = Guide(labels, np.full(len(counts), 1 / len(counts)), _LOOSE)
+        small = counts.sum() <= MOST_LABELS_FOR_TSVM
+        scores = least_squares_tsvm(view, loose, (0.3, 1.5)) if small else logistic(view, loose)
+        found = (np.bincount(scores.argmax(axis=0), minlength=len(counts)) + 1) / (scores.shape[1] + len(counts))
+        shares = (1 - skew) * shares + skew * (expected_shares(counts, found) + found) / 2
+    return Guide(labels, shares, _firmness(counts))
 
 
 def _firmness(counts: Array) -> float:
