@@ -12,20 +12,21 @@ from ..core.notices import progress
 from ..model.model import Model
 from ..model.scores import leads, probabilities
 from ..runtime.executors import Runtime
-from ..selection.blend import TemperedBlend
+from ..selection.blend import StackedBlend
 from ..selection.class_share import ClassShare, expected_shares, given_share, shares_from_probabilities
 from ..solvers.many_class import log_softmax
 from .candidates import (
+    BAYES,
     MOST_LABELS_FOR_TSVM,
+    PRIORS,
     Guide,
     candidates_of,
     counts_by_reach,
     least_squares_tsvm,
     logistic,
-    priors_of,
 )
 from .fallback import crosses_dense_rows
-from .logistic_student import fit_logistic_student
+from .logistic_student import Teaching, fit_logistic_student
 from .task import Lesson, Task
 from .teacher import fit_teacher
 from .two_classes import second_class_share
@@ -35,6 +36,7 @@ ENGINE = "the engine's TSVMs on the words"
 
 # These were chosen on ten raw-text tasks, with other draws than the benchmark's.
 _ENGINE_PRIOR = 2
+_MOST_JUDGES = 2000  # labelled rows; more would not move a few weights
 _SHARE_PADDING = 0.1  # of the rows, spread evenly, so that no class is starved by a poor first model
 _LOOSE = 0.4  # the firmness under which the rows show their own class shares
 # The counts' variance over their mean, which is about 1 for equal classes: from the first value to the second, the
@@ -48,6 +50,7 @@ class _Candidate:
     """``scores`` has classes × rows for each of the task's fits."""
 
     view: str
+    method: str
     prior: float
     scores: list[Array]
 
@@ -64,9 +67,9 @@ def teach_all_classes(task: Task, given: Array | None, runtime: Runtime, *, quic
         fixed = np.array([1 - share.value, share.value])
     guiding = [partial(guide_for, views[-1], task.visible(fold), fixed, bool(task.chosen.any())) for fold in fits]
     candidates = _search(views, runtime.results("estimating shares", guiding), runtime, quick)
-    if share and not (quick or pool.first.is_dense):
+    if share and pool.is_plain and not (quick or pool.first.is_dense):
         scores = [log_softmax(np.stack([-own, own])) for own in fit_teacher(task, share, runtime).scores]
-        candidates.append(_Candidate(ENGINE, _ENGINE_PRIOR, scores))
+        candidates.append(_Candidate(ENGINE, "TSVM", _ENGINE_PRIOR, scores))
 
     teachers, weights = _blended(task, candidates)
     names = [candidate.view for candidate in candidates]
@@ -93,30 +96,30 @@ def _search(views: list[View], guides: list[Guide], runtime: Runtime, quick: boo
     found = runtime.results(
         "searching", [partial(candidates_of, view, guide, quick) for view in views for guide in guides]
     )
-    return [
-        _Candidate(view.name, view.prior * prior, list(scores))
-        for number, view in enumerate(views)
-        for prior, *scores in zip(
-            priors_of(view), *found[number * len(guides) : (number + 1) * len(guides)], strict=False
-        )
-    ]
+    candidates = []
+    for number, view in enumerate(views):
+        fits = found[number * len(guides) : (number + 1) * len(guides)]
+        for method in fits[0]:  # the fit of all labels has no method that a fold lacks
+            candidates.append(_Candidate(view.name, method, view.prior * PRIORS[method], [fit[method] for fit in fits]))
+    return candidates
 
 
-def _blended(task: Task, candidates: list[_Candidate]) -> tuple[list[Array], Array]:
+def _blended(task: Task, candidates: list[_Candidate]) -> tuple[list[Teaching], Array]:
     """The teacher of each fit, and the first one's weights. A fold's weights do not see its held-out labels."""
     held_out = [task.labels.labelled[fold.held_out] for fold in task.folds]
+    judges = np.random.default_rng([task.pool.seed, 7]).permutation(len(task.tested))[:_MOST_JUDGES]
     out_of_fold = [
-        np.hstack([own[:, rows] for own, rows in zip(each.scores[1:], held_out, strict=True)]) for each in candidates
+        np.hstack([own[:, rows] for own, rows in zip(each.scores[1:], held_out, strict=True)])[:, judges]
+        for each in candidates
     ]
-    priors = np.array([each.prior for each in candidates])
-    blend = TemperedBlend(np.array(out_of_fold, np.float32), task.labels.codes[np.concatenate(held_out)], priors)
-    fitted = [blend.fitted(np.isin(task.tested, fold.held_out, invert=True)) for fold in task.fits]
-    teachers = []
-    for number, (weights, slopes) in enumerate(fitted):
-        parts = zip((weights * slopes).tolist(), candidates, strict=True)
-        teachers.append(
-            np.asarray(sum(factor * each.scores[number].astype(np.float32) for factor, each in parts if factor))
-        )
+    priors, codes = np.array([each.prior for each in candidates]), task.labels.codes[np.concatenate(held_out)]
+    blend = StackedBlend(np.array(out_of_fold, np.float32), codes[judges], priors)
+    fitted = [blend.fitted(np.isin(task.tested[judges], fold.held_out, invert=True)) for fold in task.fits]
+    teachers, is_bayes = [], [each.method == BAYES for each in candidates]
+    for number, (parts, factors) in enumerate(fitted):
+        pairs = zip(factors.tolist(), candidates, strict=True)
+        scores = np.asarray(sum(factor * each.scores[number].astype(np.float32) for factor, each in pairs))
+        teachers.append(Teaching(scores, float(parts[is_bayes].sum())))
     return teachers, fitted[0][0]
 
 

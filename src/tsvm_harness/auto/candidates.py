@@ -13,17 +13,31 @@ from ..core.features import Features
 from ..core.labels import Labels
 from ..core.matrices import Array, Sparse
 from ..solvers.many_class import fit_logistic, log_softmax, softmax
+from .term_rates import TermRates
 from .views import View
 
 MOST_LABELS_FOR_TSVM = 2000  # it inverts a matrix of labelled rows × labelled rows
 
+BAYES = "naive Bayes"
+# Each candidate's weight before any label speaks.
+PRIORS = {
+    "logistic": 1,
+    "means": 0.5,
+    "smoothed TSVM": 1,
+    "spread logistic": 1,
+    "TSVM": 2.5,
+    "spread TSVM": 3,
+    BAYES: 5,
+}
+
 _SINKHORN_STEPS = 10
 _RIDGE_PENALTY, _SCORE_SPREAD, _ROUNDS = 0.25, 2, 2
 _UNLABELLED_WEIGHTS = (0.3, 1.5, 4)  # of all rows together, against the labelled ones
-_CLASSES_FOR_LONG_RUNS = 30  # with more, the last weight lets classes drift
+_CLASSES_FOR_LONG_RUNS = 30  # with more, a TSVM lets classes drift, and pays only on a smoothed view
 _LOGISTIC_C, _LOGISTIC_STEPS = 100, 25
 _SPREAD_STEPS, _LEAST_PROBABILITY = 6, 1e-4
 _MEANS_TEMPERATURE, _MEANS_STEPS = 0.05, 4
+_BAYES_STEPS, _BAYES_SHARPNESS = 4, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +56,18 @@ class Guide:
         """Classes × labelled rows."""
         return self.labels.members().astype(np.float32)
 
-    def balanced(self, scores: Array) -> Array:
-        """With an offset for each class, found by Sinkhorn's steps, under which the classes get their shares."""
+    def offsets(self, scores: Array) -> Array:
+        """One for each class, found by Sinkhorn's steps, under which the classes get their shares."""
         odds, factors = softmax(scores), np.ones(len(scores), np.float32)
         wanted = (self.shares * scores.shape[1]).astype(np.float32)
         for _ in range(_SINKHORN_STEPS):
             factors = (wanted / (odds @ (1 / (factors @ odds)) + 1e-20)) ** self.firmness
             factors = np.maximum(factors / factors.max(), 1e-20)
-        balanced: Array = scores + np.log(factors)[:, np.newaxis]
+        offsets: Array = np.log(factors)
+        return offsets
+
+    def balanced(self, scores: Array) -> Array:
+        balanced: Array = scores + self.offsets(scores)[:, np.newaxis]
         return balanced
 
     def soft_labels(self, scores: Array) -> Array:
@@ -66,21 +84,24 @@ def counts_by_reach(view: View, labels: Labels) -> Array:
     return np.bincount(labels.codes[labels.labelled[nearest]], minlength=len(labels.classes)) * (len(known) / len(rows))
 
 
-def candidates_of(view: View, guide: Guide, quick: bool = False) -> Array:
-    """Candidates × classes × rows: log-probabilities, in half precision to save memory."""
-    supervised = logistic(view, guide)
-    found = [supervised, class_means(view, guide)] if view.walk is None else [spread(supervised, view.walk, guide, 0.8)]
-    long_run = len(guide.shares) <= _CLASSES_FOR_LONG_RUNS
-    if len(guide.labels.labelled) <= MOST_LABELS_FOR_TSVM and (not quick or (long_run and view.walk is None)):
-        found.append(least_squares_tsvm(view, guide, _UNLABELLED_WEIGHTS if long_run else _UNLABELLED_WEIGHTS[:-1]))
-        if view.walk is not None:
-            found.append(spread(found[-1], view.walk, guide, 0.6))
-    return np.array([log_softmax(scores).astype(np.float16) for scores in found])
-
-
-def priors_of(view: View) -> list[float]:
-    """The weight of each of ``candidates_of`` before any label speaks."""
-    return [1, 0.5, 1] if view.walk is None else [1, 2.5, 3]
+def candidates_of(view: View, guide: Guide, quick: bool = False) -> dict[str, Array]:
+    """By their names in ``PRIORS``: log-probabilities, in half precision to save memory."""
+    few = len(guide.shares) <= _CLASSES_FOR_LONG_RUNS
+    best = logistic(view, guide)
+    if view.walk is None:
+        found = {"logistic": best, "means": class_means(view, guide)}
+    else:
+        found = {"spread logistic": (best := spread(best, view.walk, guide, 0.8))}
+    if len(guide.labels.labelled) <= MOST_LABELS_FOR_TSVM and (few if quick else few or view.walk is None):
+        tsvm = least_squares_tsvm(view, guide, _UNLABELLED_WEIGHTS if few else _UNLABELLED_WEIGHTS[:-1])
+        if view.walk is None:
+            found["smoothed TSVM"] = tsvm
+        else:
+            found["TSVM"], found["spread TSVM"] = tsvm, (tsvm := spread(tsvm, view.walk, guide, 0.6))
+        best = tsvm if few else best
+    if view.terms:
+        found[BAYES] = naive_bayes(best, view.terms, guide)
+    return {name: log_softmax(scores).astype(np.float16) for name, scores in found.items()}
 
 
 def logistic(view: View, guide: Guide) -> Array:
@@ -109,6 +130,13 @@ def class_means(view: View, guide: Guide) -> Array:
         scores = guide.balanced(centres @ rows.T / _MEANS_TEMPERATURE)
         if step < _MEANS_STEPS:
             centres = guide.soft_labels(scores) @ rows
+    return scores
+
+
+def naive_bayes(scores: Array, terms: TermRates, guide: Guide) -> Array:
+    """Expectation maximisation (Nigam et al. 2000), balanced, and started from another candidate's ``scores``."""
+    for _ in range(_BAYES_STEPS):
+        scores = guide.balanced(_BAYES_SHARPNESS * _at_fixed_spread(terms.fitted(guide.soft_labels(scores))[1]))
     return scores
 
 

@@ -8,7 +8,7 @@ from ..core.imports import slow_import
 from ..core.labels import Labels
 from ..core.matrices import Array
 from ..features.components import on_sphere
-from ..solvers.many_class import log_softmax, softmax
+from ..solvers.many_class import softmax
 from .all_classes import guide_for
 from .candidates import candidates_of
 from .pool import Pool
@@ -30,8 +30,8 @@ def rough_probabilities(pool: Pool, labels: Labels) -> Array:
     """Rows × classes, from a few quick candidates and no folds. ``labels`` are those of the pool's rows."""
     views = pool.views.main_pair(len(labels.classes))
     guide = guide_for(views[-1], labels, None, chosen=True)
-    scores = np.concatenate([candidates_of(view, guide, quick=True) for view in views]).astype(np.float32)
-    return softmax(log_softmax(scores).mean(axis=0)).T
+    scores = [each for view in views for each in candidates_of(view, guide, quick=True).values()]
+    return softmax(np.mean(scores, axis=0, dtype=np.float32)).T
 
 
 def covers_enough(labels: Labels) -> bool:

@@ -49,6 +49,7 @@ def select_model(
         not quick
         and len(classes) == 2
         and pool.is_plain
+        and not pool.is_text
         and pool.first.features.dense.shape[1] <= _MOST_DENSE_FOR_ENGINE
     )
     block = pool.first if in_engine else pool.everything

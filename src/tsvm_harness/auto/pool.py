@@ -9,7 +9,7 @@ from ..core.errors import InputError
 from ..core.labels import Labels
 from ..core.matrices import Array
 from ..core.schema import Inputs
-from ..features.blocks import OPENINGS, Block, fitted_blocks, joined
+from ..features.blocks import OPENINGS, WORDS, Block, fitted_blocks, joined
 from ..features.copies import fingerprints
 from ..features.encoders.encoder import Encoder
 from ..runtime.executors import Runtime
@@ -71,6 +71,10 @@ class Pool:
     def is_plain(self) -> bool:
         """Whether the first block is all that the user gave."""
         return all(block.name == OPENINGS for block in self.blocks[1:])
+
+    @property
+    def is_text(self) -> bool:
+        return self.first.name == WORDS
 
     @cached_property
     def everything(self) -> Block:

@@ -15,6 +15,7 @@ from ..core.problem import Bulky
 from ..features.blocks import OPENINGS, Block
 from ..features.components import leading_components, on_sphere
 from ..features.neighbours import cosine_graph, diffused, nearest_neighbours, random_walk
+from .term_rates import TermRates
 
 _COMPONENTS, _FEW_COMPONENTS, _MOST_DENSE = 200, 60, 512
 _CLASSES_FOR_FEW = 30  # up to here, fewer components smooth better
@@ -36,13 +37,19 @@ class View(Bulky):
 
     Rare words matter to the labelled rows, so a view of words also keeps the remainder of its sparse rows. Labels
     spread over ``walk``; a view without one is itself smoothed over a graph. ``prior`` is its weight in a blend before
-    any label speaks.
+    any label speaks. Naive Bayes on ``terms`` goes on from the view's best candidate.
     """
 
     def __init__(
-        self, name: str, coordinates: Array, remainder: Remainder | None, walk: Sparse | None, prior: float = 1
+        self,
+        name: str,
+        coordinates: Array,
+        remainder: Remainder | None,
+        walk: Sparse | None,
+        prior: float = 1,
+        terms: TermRates | None = None,
     ) -> None:
-        self.name, self.walk, self.prior = name, walk, prior
+        self.name, self.walk, self.prior, self.terms = name, walk, prior, terms
         with_bias = np.column_stack([coordinates, np.full(len(coordinates), _BIAS)]).astype(np.float32)
         squares, axes = np.linalg.eigh((with_bias.T @ with_bias).astype(np.float64))
         self._squares, rotated = np.maximum(squares, 0), with_bias @ axes.astype(np.float32)
@@ -103,6 +110,10 @@ class Views:
             return np.zeros((len(self._first.features), 0), np.float32)
         return self._components(self._first.features, _COMPONENTS, 0)
 
+    @cached_property
+    def terms(self) -> TermRates | None:
+        return TermRates.of(self._first.features.sparse)
+
     def _word_remainder(self, weight: float, components: int = _COMPONENTS) -> Remainder:
         return Remainder(self._first.features.sparse, self.topics[:, :components], weight)
 
@@ -112,7 +123,9 @@ class Views:
 
     @cached_property
     def _words(self) -> View:
-        return View(self._first.name, 0.7 * on_sphere(self.topics), self._word_remainder(0.7), self._word_walk)
+        return View(
+            self._first.name, 0.7 * on_sphere(self.topics), self._word_remainder(0.7), self._word_walk, 1, self.terms
+        )
 
     def _smoothed_words(self, classes: int) -> View:
         return self._few_smoothed_words if classes <= _CLASSES_FOR_FEW else self._many_smoothed_words
@@ -128,7 +141,12 @@ class Views:
     def _smoothed_topics(self, count: int) -> View:
         coordinates = 0.75 * on_sphere(_smoothed(on_sphere(self.topics[:, :count]), self._word_walk))
         return View(
-            self._first.name, coordinates, self._word_remainder(0.5, _FEW_COMPONENTS), None, 0.5 if self._dense else 2
+            self._first.name,
+            coordinates,
+            self._word_remainder(0.5, _FEW_COMPONENTS),
+            None,
+            0.5 if self._dense else 2,
+            self.terms,
         )
 
     @cached_property
@@ -170,7 +188,7 @@ class Views:
         if self._first.is_dense:
             return View(self._first.name, self._joint_coordinates, None, walk)
         name = " and ".join(block.name for block in self._dense) + f" with {self._first.name}"
-        return View(name, self._joint_coordinates, self._word_remainder(0.3), walk, 1.5)
+        return View(name, self._joint_coordinates, self._word_remainder(0.3), walk, 1.5, self.terms)
 
     @cached_property
     def _smoothed_joint(self) -> View:
