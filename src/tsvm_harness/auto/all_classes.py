@@ -35,7 +35,7 @@ from .views import View
 ENGINE = "the engine's TSVMs on the words"
 
 # These were chosen on ten raw-text tasks, with other draws than the benchmark's.
-_ENGINE_PRIOR = 2
+_ENGINE_PRIOR, _SUPERVISED_PRIOR = 2, 1
 _MOST_JUDGES = 2000  # labelled rows; more would not move a few weights
 _SHARE_PADDING = 0.1  # of the rows, spread evenly, so that no class is starved by a poor first model
 _LOOSE = 0.4  # the firmness under which the rows show their own class shares
@@ -68,8 +68,10 @@ def teach_all_classes(task: Task, given: Array | None, runtime: Runtime, *, quic
     guiding = [partial(guide_for, views[-1], task.visible(fold), fixed, bool(task.chosen.any())) for fold in fits]
     candidates = _search(views, runtime.results("estimating shares", guiding), runtime, quick)
     if share and pool.is_plain and not (quick or pool.first.is_dense):
-        scores = [log_softmax(np.stack([-own, own])) for own in fit_teacher(task, share, runtime).scores]
+        scores = [_by_class(own) for own in fit_teacher(task, share, runtime).scores]
         candidates.append(_Candidate(ENGINE, "TSVM", _ENGINE_PRIOR, scores))
+    scores = [_by_class(2 * model.scores_of(task.block.features)) for model in task.baselines]
+    candidates.append(_Candidate("the supervised SVM", "SVM", _SUPERVISED_PRIOR, scores))
 
     teachers, weights = _blended(task, candidates)
     names = [candidate.view for candidate in candidates]
@@ -89,7 +91,12 @@ def teach_all_classes(task: Task, given: Array | None, runtime: Runtime, *, quic
         task.block.is_dense and task.pool.is_plain and all(map(crosses_dense_rows, leads(final[labels.unlabelled])))
     )
     shares = [share] if share else _shares(task, students, final, given)
-    return Lesson(students, len(names), dict(view_weights), np.ones(len(fits)), no_gap, shares)
+    return Lesson(students, len(names), dict(view_weights), [None] * len(fits), no_gap, shares)
+
+
+def _by_class(scores: Array) -> Array:
+    """A model's scores as a candidate's."""
+    return log_softmax(np.stack([-scores, scores]) if scores.ndim == 1 else scores.T).astype(np.float16)
 
 
 def _search(views: list[View], guides: list[Guide], runtime: Runtime, quick: bool) -> list[_Candidate]:

@@ -35,16 +35,22 @@ class HeldOut:
     @property
     def loss(self) -> float:
         """The log loss at that slope."""
+        return float(self.row_losses.sum())
+
+    @property
+    def row_losses(self) -> Array:
         return self._calibration[1]
 
     @cached_property
-    def _calibration(self) -> tuple[float, float]:
+    def _calibration(self) -> tuple[float, Array]:
         softness = 1 / (len(self.codes) + 2)  # Platt's softened targets keep the slope finite
 
-        def loss(log_slope: float) -> float:
+        def losses(log_slope: float) -> Array:
             logs = np.log(np.maximum(probabilities(self.scores, np.exp(log_slope)), 1e-300))
             own = logs[np.arange(len(logs)), self.codes]
-            return float(-self.weights @ ((1 - softness) * own + softness * logs.mean(axis=1)))
+            return np.asarray(-self.weights * ((1 - softness) * own + softness * logs.mean(axis=1)))
 
-        best = slow_import("scipy.optimize").minimize_scalar(loss, bounds=(-4, 4), method="bounded")
-        return float(np.exp(best.x)), float(best.fun)
+        best = slow_import("scipy.optimize").minimize_scalar(
+            lambda x: losses(x).sum(), bounds=(-4, 4), method="bounded"
+        )
+        return float(np.exp(best.x)), losses(best.x)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..core.matrices import Array
+from ..selection.class_share import Z_95
 from .assessment import HeldOut
 
 _CLEAR_LEAD = 2.0  # in log loss summed over the labelled rows: odds of about 7 to 1
@@ -21,8 +22,12 @@ def crosses_dense_rows(scores: Array) -> bool:
     return bool(at_boundary > _SHALLOW_VALLEY * min(at_middles))
 
 
-def reason_to_fall_back(ours: HeldOut, baseline: HeldOut, trust: float, no_gap: bool) -> str | None:
-    """A few dozen labels rarely prove a gain, so the unlabelled rows are used unless something speaks against them."""
+def reason_to_fall_back(ours: HeldOut, baseline: HeldOut, trust: float | None, no_gap: bool) -> str | None:
+    """A few dozen labels rarely prove a gain, so the unlabelled rows are used unless something speaks against them.
+
+    ``trust`` is None for a stacked blend, which has already weighed the supervised model against the others. The
+    baseline then has to lead by more than the noise of the held-out rows.
+    """
     lead = baseline.loss - ours.loss
     if lead >= _CLEAR_LEAD:
         return None
@@ -31,11 +36,13 @@ def reason_to_fall_back(ours: HeldOut, baseline: HeldOut, trust: float, no_gap: 
             "the class boundary cuts across the clusters in the data, where unlabelled rows cannot guide it, "
             "and using them gave no clear gain on held-out labels"
         )
-    if trust < _LEAST_TRUST:
+    if trust is not None and trust < _LEAST_TRUST:
         return (
             "the unlabelled rows hurt: models that lean on them did worse on held-out labels, "
             "as happens when the classes do not follow the clusters in the data"
         )
-    if lead < -_CLEAR_LEAD:
+    gaps = baseline.row_losses - ours.row_losses
+    noise = Z_95 * float(gaps.std() * np.sqrt(len(gaps))) if trust is None else 0
+    if lead < -max(_CLEAR_LEAD, noise):
         return "the unlabelled rows hurt: it predicted held-out labels clearly better than the models that use them"
     return None

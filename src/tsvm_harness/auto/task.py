@@ -1,5 +1,6 @@
 """A pool with labels and folds, and what a search makes of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -141,12 +142,12 @@ class Lesson:
     """The students that a blend of candidates taught, and what speaks for and against them.
 
     ``view_weights`` gives the blend's weight by view. ``trust`` has, for each student, the weight of the candidates
-    that lean fully on the unlabelled rows. ``no_gap`` says that the boundary crosses dense rows.
+    that lean fully on the unlabelled rows, if it is known. ``no_gap`` says that the boundary crosses dense rows.
     """
 
     students: list[Model]
     candidates: int
     view_weights: dict[str, float]
-    trust: Array
+    trust: Sequence[float | None]
     no_gap: bool
     shares: list[ClassShare]

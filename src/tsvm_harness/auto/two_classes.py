@@ -31,4 +31,4 @@ def teach_two_classes(task: Task, given: float | None, runtime: Runtime) -> Less
         linear = fit_student(rows[kept], y[kept], scores[kept])
         students.append(task.model(linear.w[np.newaxis], np.array([linear.b])))
     no_gap = crosses_dense_rows(students[0].scores_of(rows)[task.labels.unlabelled])
-    return Lesson(students, teacher.candidates, teacher.view_weights, teacher.trust, no_gap, [share])
+    return Lesson(students, teacher.candidates, teacher.view_weights, teacher.trust.tolist(), no_gap, [share])
