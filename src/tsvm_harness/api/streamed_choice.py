@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..auto.choosing import random_places
+from ..auto.choosing import random_places, representatives
 from ..core.features import Features
 from ..core.matrices import Array
 from ..core.notices import notice, option, progress
@@ -14,33 +14,13 @@ from ..io.answers import Answers
 from ..io.blocks import Block, Stream
 from ..io.tables.labels import label_positions
 from ..model.model import Model, features_for
-from ..model.scores import leads
+from ..model.scores import leads, winning_leads
 from .applying import verdicts
 from .sheets import LONGEST_TEXT, as_sheet
 from .workspace import class_position
 
 _LARGEST_POOL = 4000  # the pool is the more doubtful half of the unlabelled rows, up to this
 _RANDOM_RESERVE = 1000  # enough, even where some turn out to be copies of labelled rows
-
-
-def doubts(model: Model, features: Features) -> Array:
-    """Greater for rows nearer a boundary."""
-    scores = model.scores_of(features)
-    gaps: Array = np.abs(scores) if scores.ndim == 1 else np.ptp(np.sort(scores, axis=1)[:, -2:], axis=1)
-    return -gaps
-
-
-def representatives(pool: Features, count: int) -> list[int]:
-    """Greedily, the rows that bring the rest of the pool closest to a chosen one. Near copies add little."""
-    unit = pool.unit_rows()
-    cosines = unit.inner_products(unit)
-    closest, chosen = np.zeros(len(cosines), cosines.dtype), list[int]()
-    for _ in range(min(count, len(cosines))):
-        gains = np.maximum(cosines - closest, 0).sum(axis=1)
-        gains[chosen] = -1
-        chosen.append(int(gains.argmax()))
-        closest = np.maximum(closest, cosines[chosen[-1]])
-    return chosen
 
 
 def choose_by_model(
@@ -61,7 +41,7 @@ def choose_by_model(
             known = block.labels != "" if stream.names else label_positions(block.labels, model.classes) >= 0
             labelled.update(marks[known].tolist())
             free = np.flatnonzero(~known & (own.lengths() > 0))
-            scores = doubts(model, own) if wanted is None else _lead_of(model, own, wanted)
+            scores = -winning_leads(model.scores_of(own)) if wanted is None else _lead_of(model, own, wanted)
             new = _described(block, stream, done).assign(fingerprint=marks, worth=scores, lot=_lots(marks, seed))
             features = Features.stacked([features, own[free]]) if done else own[free]
             rows = pd.concat([rows, new.iloc[free]], ignore_index=True)
@@ -82,7 +62,7 @@ def choose_by_model(
     picks, others = np.zeros(len(at_random), int), int(np.sum(~at_random))
     picks[at_random] = rows.nsmallest(int(at_random.sum()), "lot").index
     ranked = rows.drop(picks[at_random]).nlargest(max(count, min(usable // 2, _LARGEST_POOL)), "worth").index.to_numpy()
-    picks[~at_random] = ranked[representatives(features[ranked], others)] if wanted is None else ranked[:others]
+    picks[~at_random] = ranked[_spread_out(features[ranked], others)] if wanted is None else ranked[:others]
     verdict, table = verdicts(model, features[picks]), rows.loc[picks].reset_index(drop=True)
     guesses = pd.DataFrame(
         {
@@ -98,6 +78,11 @@ def choose_by_model(
         at_random,
         answers.last_round + 1,
     )
+
+
+def _spread_out(rows: Features, count: int) -> list[int]:
+    unit, ones = rows.unit_rows(), np.ones(len(rows), np.float32)
+    return representatives(unit.inner_products(unit), count, 0 * ones, ones)
 
 
 def _lead_of(model: Model, features: Features, wanted: int) -> Array:

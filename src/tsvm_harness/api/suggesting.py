@@ -66,7 +66,7 @@ def suggest(
     labels, text, numeric, label, unlabeled, encoding, sheet, header, decimal, separator : optional
         How the file is read, as for :func:`fit`.
     seed : int, default=0
-        Of the random rows and of the clusters.
+        Of the random rows, and of any sample of a large file.
     jobs : int, optional
         Parallel jobs. The default is all cores.
     quiet : bool, default=False

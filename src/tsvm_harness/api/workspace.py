@@ -19,6 +19,7 @@ from ..features.encoders.encoder import EncoderNames, named_encoders
 from ..io.answers import Answers
 from ..io.tables.labels import label_positions
 from ..io.training import Training
+from ..model.scores import winning_leads
 from ..runtime.executors import Runtime
 from ..runtime.threads import one_blas_thread
 from ..selection.class_share import Shares, given_shares
@@ -122,10 +123,9 @@ class Workspace:
         )
         if find is not None:
             rows[~at_random] = choosing.most_like(pool, labels, free, wanted, class_position(find, labels.classes))
-        elif probabilities is not None and choosing.covers_enough(labels):
-            rows[~at_random] = choosing.doubtful(pool, labels, free, wanted, probabilities)
         else:
-            rows[~at_random] = choosing.covering(pool, labels, free, wanted)
+            doubts = probabilities if choosing.covers_enough(labels) else None
+            rows[~at_random] = choosing.covering(pool, labels, free, wanted, doubts)
         guesses = _guesses(labels.classes, None if probabilities is None else probabilities[rows], at_random)
         return self.sheet(pool.rows[rows], at_random, answers.last_round + 1, guesses)
 
@@ -153,12 +153,12 @@ def _guesses(classes: Array, probabilities: Array | None, hidden: Array) -> pd.D
     """A guess beside a random row would sway its label, and so the estimate. ``score`` is the lead in probability."""
     if probabilities is None:
         return pd.DataFrame({"predicted": [None] * len(hidden), "score": np.nan, "probability": np.nan})
-    second, first = np.sort(probabilities, axis=1)[:, -2:].T.astype(float).round(4)
+    lead, first = np.array([winning_leads(probabilities), probabilities.max(axis=1)], float).round(4)
     predicted = pd.Series(classes.take(probabilities.argmax(axis=1)), dtype=object).where(~hidden, None)
     return pd.DataFrame(
         {
             "predicted": predicted,
-            "score": np.where(hidden, np.nan, first - second),
+            "score": np.where(hidden, np.nan, lead),
             "probability": np.where(hidden, np.nan, first),
         }
     )

@@ -1,13 +1,13 @@
 """Which rows to label next."""
 
-import warnings
+import heapq
 
 import numpy as np
 
-from ..core.imports import slow_import
 from ..core.labels import Labels
 from ..core.matrices import Array
 from ..features.components import on_sphere
+from ..model.scores import winning_leads
 from ..solvers.many_class import softmax
 from .all_classes import guide_for
 from .candidates import candidates_of
@@ -15,9 +15,10 @@ from .pool import Pool
 
 ONE_IN = 5  # rows is drawn at random, so that the accuracy can be estimated
 
-_AXES = 100  # clusters are found on this many principal axes
-_LEAST_COVER, _COVER_A_CLASS = 40, 4  # labels, before a model's doubts are worth following
-_DOUBTFUL_PART = 1 / 6
+# These were chosen on ten raw-text tasks, with other seeds than the benchmark's.
+_LEAST_COVER, _COVER_A_CLASS = 20, 2  # labels, before a model's doubts are worth following
+_DOUBT_POWER = 4  # of a row's rank by doubt, from 0 to 1
+_MOST_COMPARED = 5000  # rows, whose cosines take 100 MB
 
 
 def random_places(done: int, count: int) -> Array:
@@ -38,16 +39,41 @@ def covers_enough(labels: Labels) -> bool:
     return len(labels.classes) > 1 and len(labels.labelled) >= max(_LEAST_COVER, _COVER_A_CLASS * len(labels.classes))
 
 
-def covering(pool: Pool, labels: Labels, free: Array, count: int) -> Array:
-    """Of the ``free`` rows, those at the centres of the largest clusters that hold no label yet."""
-    return _centres(pool, labels, np.union1d(free, labels.labelled), count)
+def covering(pool: Pool, labels: Labels, free: Array, count: int, probabilities: Array | None = None) -> Array:
+    """The ``free`` rows that best stand for those with no labelled row near. Given ``probabilities``, doubt counts."""
+    rows = np.sort(np.random.default_rng([pool.seed, 8]).permutation(free)[: max(_MOST_COMPARED, count)])
+    everywhere = on_sphere(pool.views.main_pair(len(labels.classes))[-1].coordinates)
+    own, nearest = everywhere[rows], np.zeros(len(rows), np.float32)
+    for first in range(0, len(labels.labelled), _MOST_COMPARED):
+        known = everywhere[labels.labelled[first : first + _MOST_COMPARED]]
+        nearest = np.maximum(nearest, (known @ own.T).max(axis=0))
+    cosines, needs = own @ own.T, np.ones(len(rows), np.float32)
+    if probabilities is not None:
+        ranks = np.argsort(np.argsort(-winning_leads(probabilities[rows]), kind="stable"))
+        needs = (((ranks + 1) / len(rows)) ** _DOUBT_POWER).astype(np.float32)
+        cosines *= np.sqrt(needs)[:, np.newaxis]  # a sure row's label would tell little of its doubtful neighbours
+    return rows[representatives(cosines, count, nearest, needs)]
 
 
-def doubtful(pool: Pool, labels: Labels, free: Array, count: int, probabilities: Array) -> Array:
-    """Of the ``free`` rows with the smallest lead, those at the centres of their clusters."""
-    leads = np.ptp(np.sort(probabilities[free], axis=1)[:, -2:], axis=1)
-    unsure = free[np.argsort(leads, kind="stable")[: max(int(_DOUBTFUL_PART * len(free)), 2 * count)]]
-    return _centres(pool, labels, unsure, count)
+def representatives(cosines: Array, count: int, nearest: Array, needs: Array) -> list[int]:
+    """Greedily, the rows that bring all others closest to a chosen one: facility location. Near copies add little.
+
+    ``nearest`` is how close each row is to one already, and ``needs`` how much it counts. A row's gain only ever
+    falls, so it is worked out again only when it is the best on record (Minoux 1978).
+    """
+
+    def entry(row: int) -> tuple[float, int]:
+        return -float(np.maximum(cosines[row] - nearest, 0) @ needs), row
+
+    record, chosen = sorted(map(entry, range(len(cosines)))), list[int]()
+    while record and len(chosen) < count:
+        fresh = entry(heapq.heappop(record)[1])
+        if record and record[0] < fresh:
+            heapq.heappush(record, fresh)
+        else:
+            chosen.append(fresh[1])
+            nearest = np.maximum(nearest, cosines[fresh[1]])
+    return chosen
 
 
 def most_like(pool: Pool, labels: Labels, free: Array, count: int, wanted: int) -> Array:
@@ -58,23 +84,3 @@ def most_like(pool: Pool, labels: Labels, free: Array, count: int, wanted: int) 
     rival = np.delete(cosines, wanted, axis=1).max(axis=1, initial=0)
     nearest: Array = free[np.argsort(rival / 2 - cosines[:, wanted], kind="stable")[:count]]
     return nearest
-
-
-def _centres(pool: Pool, labels: Labels, rows: Array, count: int) -> Array:
-    known = labels.codes[rows] >= 0
-    if count == 0 or count >= np.sum(~known):
-        return rows[~known][:count]
-    coordinates = pool.views.main_pair(len(labels.classes))[-1].coordinates[rows, -_AXES:]
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Number of distinct clusters")
-        means = slow_import("sklearn.cluster").KMeans(
-            count + int(known.sum()), n_init=1, max_iter=30, random_state=pool.seed
-        )
-        clusters = means.fit_predict(coordinates)
-    distances = np.linalg.norm(coordinates - means.cluster_centers_[clusters], axis=1)
-    by_distance = np.lexsort((distances, clusters))
-    rank = np.empty(len(rows), int)  # within its cluster, from the centre outwards
-    rank[by_distance] = np.arange(len(rows)) - np.searchsorted(clusters[by_distance], clusters[by_distance])
-    sizes, taken = np.bincount(clusters), np.bincount(clusters, known)
-    best = np.lexsort((-sizes[clusters], rank + taken[clusters], known))
-    return rows[best[:count]]

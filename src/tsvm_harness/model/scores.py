@@ -34,3 +34,9 @@ def leads(scores: Array) -> Array:
     second, first = np.sort(scores.T, axis=0)[-2:]
     lead: Array = scores.T - np.where(first == scores.T, second, first)
     return lead
+
+
+def winning_leads(scores: Array) -> Array:
+    """For each row, its winner's lead over the runner-up, from scores or from probabilities."""
+    gaps: Array = np.abs(scores) if scores.ndim == 1 else np.ptp(np.sort(scores, axis=1)[:, -2:], axis=1)
+    return gaps
