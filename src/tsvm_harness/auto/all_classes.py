@@ -148,7 +148,7 @@ def guide_for(view: View, labels: Labels, given: Array | None, chosen: bool) -> 
         small = counts.sum() <= MOST_LABELS_FOR_TSVM
         scores = least_squares_tsvm(view, loose, (0.3, 1.5)) if small else logistic(view, loose)
         found = (np.bincount(scores.argmax(axis=0), minlength=len(counts)) + 1) / (scores.shape[1] + len(counts))
-        shares = (1 - skew) * shares + skew * (expected_shares(counts, found) + found) / 2
+        shares = (1 - skew) * shares + skew * expected_shares(counts, found)
     return Guide(labels, shares, _firmness(counts))
 
 

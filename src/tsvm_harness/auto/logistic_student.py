@@ -16,6 +16,7 @@ from .term_rates import TermRates
 _C, _STEPS, _LABELLED_WEIGHT, _BIAS, _TOPIC_LENGTH = 6, 14, 3, 0.3, 0.6
 _SHARPENING = 1.6  # of the teacher's log-odds
 _HARDENINGS = 3  # so that given shares hold for the predicted labels, and not only for the probabilities
+_SMALL_CLASS_LIFT = 3  # in log-odds, over the root of its rows: learnt by heart, it would come out short on new ones
 _BAYES_SIZE = 1.5  # in the student, over its part of the teacher
 
 
@@ -65,6 +66,8 @@ def fit_logistic_student(
     if room.terms and teacher.bayes_part:
         targets[:, np.setdiff1d(np.arange(len(labels)), rows)] = 0
         weights = _with_term_rates(room.rows, room.terms, labels, weights, targets, _BAYES_SIZE * teacher.bayes_part)
+    if given is None and len(targets) > 2:
+        weights[-1] += _SMALL_CLASS_LIFT / np.sqrt(1 + targets[:, rows].sum(axis=1)) / _BIAS
     return room.folded(weights[:, 1:] - weights[:, :1] if len(targets) == 2 else weights)
 
 
