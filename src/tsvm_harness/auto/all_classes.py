@@ -10,7 +10,7 @@ from ..core.labels import Labels
 from ..core.matrices import Array, as_matrix
 from ..core.notices import progress
 from ..model.model import Model
-from ..model.scores import leads, probabilities
+from ..model.scores import leads
 from ..runtime.executors import Runtime
 from ..selection.blend import StackedBlend
 from ..selection.class_share import ClassShare, expected_shares, given_share, shares_from_probabilities
@@ -164,6 +164,6 @@ def _shares(task: Task, students: list[Model], scores: Array, given: Array | Non
             for value, y in zip(given.tolist(), labels.against_rest(), strict=True)
         ]
     held_out = task.held_out(students, np.ones(len(labels.labelled)))
-    everywhere, tested = (probabilities(each, held_out.slope) for each in (scores, held_out.scores))
+    everywhere, tested = map(held_out.probabilities_of, (scores, held_out.scores))
     shares = shares_from_probabilities(labels, everywhere.mean(axis=0), tested, held_out.codes)
     return [replace(share, differs=False) for share in shares] if task.chosen.any() else shares

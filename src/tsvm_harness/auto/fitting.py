@@ -117,7 +117,7 @@ def _student_or_baseline(task: Task, lesson: Lesson) -> Choice:
         positions = np.flatnonzero(np.isin(task.tested, fold.held_out))
         falls_back = reason_to_fall_back(ours.without(positions), baseline.without(positions), trust, lesson.no_gap)
         own = baseline if falls_back else ours
-        nested[positions] = own.scores[positions] * (own.slope / chosen.slope)
+        nested[positions] = own.on_the_scale_of(chosen)[positions]
     return Choice(
         model=task.baselines[0] if reason else lesson.students[0],
         supervised=bool(reason),

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.matrices import Array
 from ..model.familiarity import Familiarity, towards_chance
 from ..model.model import Model
-from ..model.scores import probabilities, winning_classes
+from ..model.scores import winning_classes
 from ..selection.class_share import ClassShare, shares_from_probabilities
 from ..selection.figures import Figures, Outcomes, Rate
 from .assessment import OVERDISPERSION, HeldOut
@@ -67,17 +67,20 @@ class Selection:
 
 def assessed(task: Task, choice: Choice, metric: str) -> Selection:
     """Calibrates the model, moves its decision to suit ``metric``, and measures what results."""
-    labels, rows, slope = task.labels, task.block.features, choice.own.slope
+    labels, rows = task.labels, task.block.features
     scores = choice.model.scores_of(rows)
-    plain, held_out = probabilities(scores, slope), probabilities(choice.nested.scores, slope)
-    favour = np.zeros(len(labels.classes)) if metric == "accuracy" else favour_for(metric, plain) / slope
+    plain, held_out = map(choice.own.probabilities_of, (scores, choice.nested.scores))
+    favour = (
+        np.zeros(len(labels.classes)) if metric == "accuracy" else favour_for(metric, plain) / choice.own.usual_slope
+    )
     favour = favour[1:] - favour[:1] if len(favour) == 2 else favour
     winners = winning_classes(scores + favour)
     familiarity, own = Familiarity.fitted(rows, winners, len(labels.classes), by_angle=not task.block.is_standardised)
     model = replace(
         choice.model,
         intercepts=choice.model.intercepts + favour,
-        calibration=slope,
+        calibration=choice.own.slope,
+        tempering=choice.own.tempering,
         favour=None if metric == "accuracy" else favour,
         familiarity=familiarity,
     )

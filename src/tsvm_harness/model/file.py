@@ -108,7 +108,9 @@ def write_model(path: PathLike, model: Any) -> None:
         "written_by": harness_version(),
         "classes": model.classes,
         "transforms": _described(model.transforms, "transform", arrays),
-        "calibration": None if model.calibration is None else {"kind": "logistic", "slope": model.calibration},
+        "calibration": None
+        if model.calibration is None
+        else {"kind": "logistic", "slope": model.calibration, "tempering": model.tempering},
         "index_base": model.index_base,
         "schema": model.schema and asdict(model.schema),
         "origin": model.origin,
@@ -155,6 +157,7 @@ def _parts(header: dict[str, Any], arrays: dict[str, Array]) -> dict[str, Any]:
         "classes": classes,
         "transforms": transforms,
         "calibration": float(header["calibration"]["slope"]) if header["calibration"] else None,
+        "tempering": float((header["calibration"] or {}).get("tempering", 0)),
         "index_base": int(header["index_base"]),
         "origin": dict(header["origin"]),
         "schema": _schema(header),

@@ -55,6 +55,8 @@ class Model:
         What the training rows were like. Rows that are unlike them get probabilities nearer to chance.
     fingerprints : ndarray, optional
         Hashes of the labelled training rows, by which :func:`evaluate` knows them.
+    tempering : float, default=0
+        Before the calibration, a row's scores are divided by their standard deviation to this power.
 
     Examples
     --------
@@ -76,6 +78,7 @@ class Model:
     favour: Array | None = field(default=None, repr=False)
     familiarity: Familiarity | None = field(default=None, repr=False)
     fingerprints: Array | None = field(default=None, repr=False)
+    tempering: float = field(default=0, repr=False)
 
     def __post_init__(self, layout: Mapping[str, Any] | None) -> None:
         if layout is not None:
@@ -247,7 +250,7 @@ class Model:
         """
         if self.calibration is None:
             raise HarnessError("this model has no calibration, and so no probabilities")
-        return probabilities(scores if self.favour is None else scores - self.favour, self.calibration)
+        return probabilities(scores if self.favour is None else scores - self.favour, self.calibration, self.tempering)
 
     def save(self, path: PathLike) -> None:
         """Write the model to a file that :func:`load_model` opens, in this release and later ones.

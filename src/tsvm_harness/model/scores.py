@@ -20,8 +20,10 @@ def winning_classes(scores: Array) -> Array:
     return winners
 
 
-def probabilities(scores: Array, slope: float) -> Array:
-    logits = slope * (np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores)
+def probabilities(scores: Array, slope: float, tempering: float = 0) -> Array:
+    """A row's scores are divided by their own spread, to the power ``tempering``."""
+    logits = np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores
+    logits = slope * logits / (logits.std(axis=1, keepdims=True) + 1e-9) ** tempering
     odds: Array = np.exp(logits - logits.max(axis=1, keepdims=True))
     odds /= odds.sum(axis=1, keepdims=True)
     return odds
