@@ -57,7 +57,7 @@ class Familiarity:
 
 
 def towards_chance(probabilities: Array, familiarity: Array) -> Array:
-    """What a row lacks in familiarity is spread evenly over the classes."""
-    part = familiarity[:, np.newaxis]
+    """What a row lacks in familiarity is spread evenly over the classes. A slight lack costs next to nothing."""
+    part = 1 - np.square(1 - familiarity[:, np.newaxis])
     mixed: Array = part * probabilities + (1 - part) / probabilities.shape[1]
     return mixed
