@@ -32,7 +32,7 @@ def rough_probabilities(pool: Pool, labels: Labels) -> Array:
     views = pool.views.main_pair(len(labels.classes))
     guide = guide_for(views[-1], labels, None, chosen=True)
     scores = [each for view in views for each in candidates_of(view, guide, quick=True).values()]
-    return softmax(np.mean(scores, axis=0, dtype=np.float32)).T
+    return softmax(np.array(scores, np.float32).mean(axis=0)).T
 
 
 def covers_enough(labels: Labels) -> bool:
