@@ -11,7 +11,7 @@ from support import harness, harness_json, write_svm
 from test_trust import generated
 
 import tsvm_harness as th
-from tsvm_harness.auto.choosing import random_places
+from tsvm_harness.auto.choosing import random_places, representatives
 from tsvm_harness.io.answers import fingerprint_of, row_id
 
 FRAME, TRUTH = generated([0.45, 0.45, 0.1])
@@ -104,3 +104,14 @@ def test_the_labeller_keeps_a_history_and_says_when_labels_stop_paying():
         summary = labeller.fit().summary
     assert [(each["labels"], each["random"]) for each in summary["history"]] == [(40, 8), (80, 16)]
     assert "stopped paying" in summary["plateau"]
+
+
+@given(st.integers(0, 1000))
+def test_the_lazy_search_for_representatives_equals_the_plain_one(seed):
+    rng = np.random.default_rng(seed)
+    cosines, (start, needs) = rng.random((30, 30)), rng.random((2, 30)) / 2
+    nearest, expected = start, []
+    for _ in range(5):
+        expected.append(int(np.argmax(np.maximum(cosines - nearest, 0) @ needs)))
+        nearest = np.maximum(nearest, cosines[expected[-1]])
+    assert representatives(cosines, 5, start, needs) == expected

@@ -3,11 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
 import tsvm_harness as th
-from tsvm_harness.auto import views
+from tsvm_harness.auto import term_rates, views
+from tsvm_harness.auto.assessment import HeldOut
 from tsvm_harness.auto.candidates import Guide
+from tsvm_harness.auto.fallback import reason_to_fall_back
 from tsvm_harness.auto.fitting import select_model
 from tsvm_harness.auto.logistic_student import Classroom
 from tsvm_harness.auto.pool import Pool
@@ -16,6 +19,7 @@ from tsvm_harness.core.labels import Labels
 from tsvm_harness.core.matrices import as_matrix
 from tsvm_harness.core.schema import Inputs
 from tsvm_harness.features.components import leading_components
+from tsvm_harness.selection.blend import StackedBlend
 from tsvm_harness.selection.class_share import expected_shares
 from tsvm_harness.solvers.many_class import fit_against_rest, fit_logistic, softmax
 
@@ -100,3 +104,56 @@ def test_the_prior_on_shares_follows_the_counts():
     even, skewed = np.array([4, 6, 5, 3, 7, 5]), np.array([24, 2, 1, 1, 1, 1])
     assert np.ptp(expected_shares(even)) < np.ptp(even / 30) / 2
     assert expected_shares(skewed)[0] > 0.65
+
+
+@given(st.integers(0, 1000))
+def test_term_rates_are_those_of_scikit_learns_naive_bayes(seed):
+    X, y = np.random.default_rng(seed).poisson(0.5, (30, 8)).astype(np.float32), np.arange(30) % 3
+    rates, _ = term_rates.TermRates(as_matrix(X)).fitted(np.eye(3, dtype=np.float32)[:, y])
+    expected = MultinomialNB(alpha=X.sum(axis=0) / 6 + 1e-3).fit(X, y).feature_log_prob_
+    np.testing.assert_allclose(rates.T, expected - expected.mean(axis=0), atol=1e-4)
+
+
+def test_negative_values_are_no_terms():
+    assert term_rates.TermRates.of(as_matrix(np.array([[1, -1.0]]))) is None
+
+
+@given(st.integers(0, 1000))
+def test_stacking_prefers_independent_errors_to_a_copy_or_noise(seed):
+    rng, codes = np.random.default_rng(seed), np.arange(600) % 3
+    first, other, noise = rng.normal(size=(3, 3, 600)) + np.multiply.outer([1, 1, 0], np.eye(3)[:, codes])
+    blend = StackedBlend(np.array([first, first, other, noise], np.float32), codes, np.ones(4))
+    parts, _ = blend.fitted(np.ones(600, bool))
+    assert parts[2] == pytest.approx(0.5, abs=0.15)
+    assert parts[3] < 0.12
+
+
+def test_a_stacked_blend_gives_way_only_beyond_the_noise():
+    codes, wrong = np.arange(50) % 2, np.arange(50)
+
+    def held_out(errors):
+        return HeldOut(np.where(errors, 1 - 2.0 * codes, 2.0 * codes - 1), codes, np.ones(50))
+
+    baseline, a_little_worse, far_worse = held_out(wrong >= 42), held_out(wrong < 11), held_out(wrong < 24)
+    assert reason_to_fall_back(a_little_worse, baseline, 1, no_gap=False)
+    assert reason_to_fall_back(a_little_worse, baseline, None, no_gap=False) is None
+    assert reason_to_fall_back(far_worse, baseline, None, no_gap=False)
+
+
+@given(st.integers(0, 1000))
+def test_scores_keep_their_probabilities_on_another_models_scale(seed):
+    rng, codes = np.random.default_rng(seed), np.arange(40) % 5
+    one, other = (
+        HeldOut(size * (rng.normal(size=(40, 5)) + 2 * np.eye(5)[codes]), codes, np.ones(40)) for size in (1, 7)
+    )
+    np.testing.assert_allclose(
+        other.probabilities_of(one.on_the_scale_of(other)), one.probabilities_of(one.scores), atol=1e-6
+    )
+
+
+def test_a_saved_model_keeps_its_tempering():
+    X, _, y = clusters([40] * 4, 5)
+    model = th.AutoS3VM().fit(X, y).model_
+    model.save("model")
+    assert model.tempering == 0.5
+    np.testing.assert_allclose(th.load_model("model").predict_proba(X), model.predict_proba(X), atol=1e-5)
