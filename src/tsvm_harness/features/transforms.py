@@ -16,7 +16,7 @@ from ..core.errors import InputError
 from ..core.features import Features
 from ..core.matrices import Array, Sparse, as_dense, as_matrix, csr, row_lengths, with_width
 from ..core.schema import Inputs
-from .words import openings_of, symbols_of, terms_of
+from .words import NUMBER_MARK, STEM_MARK, openings_of, symbols_of, terms_of
 
 MAX_TERMS = 1_000_000
 _SMALL_COLLECTION = 200  # texts; in fewer, even a telling term may occur only once
@@ -100,6 +100,14 @@ class Terms(Transform):
     @cached_property
     def columns(self) -> dict[str, int]:
         return {term: column for column, term in enumerate(self.terms)}
+
+    @cached_property
+    def whole_words(self) -> tuple[list[int], Sparse]:
+        """The columns of the terms that are words, and for each of these the counts of itself and its stem."""
+        own = [k for k, term in enumerate(self.terms) if not term.endswith((STEM_MARK, NUMBER_MARK))]
+        return own, self.counted(
+            [term for term in self.split(self.terms[k]) if not term.endswith(NUMBER_MARK)] for k in own
+        )
 
     @property
     def gives(self) -> int:

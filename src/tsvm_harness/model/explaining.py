@@ -54,11 +54,8 @@ def strongest_features(model: Model) -> dict[str, list[str]]:
     if words := _words_of(model):
         # A word brings its stem along, so it is credited with both.
         terms = words.terms
-        own = [k for k, term in enumerate(terms.terms) if not term.endswith((STEM_MARK, NUMBER_MARK))]
+        own, parts = terms.whole_words
         names = [terms.terms[k] for k in own]
-        parts = terms.counted(
-            [[term for term in terms.split(name) if not term.endswith(NUMBER_MARK)] for name in names]
-        )
         weights = (parts @ weights[:, : terms.gives].T).T * np.exp(-words.weighting.idf[own] / _RARITY_SCALE)
     shown = names if words else _feature_names(model)
     return {
