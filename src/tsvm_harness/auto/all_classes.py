@@ -77,7 +77,9 @@ def teach_all_classes(task: Task, given: Array | None, runtime: Runtime, *, quic
     names = [candidate.view for candidate in candidates]
     del candidates  # the largest arrays of a fit
     teaching = [
-        partial(fit_logistic_student, pool.classroom, task.visible(fold), task.training_rows(fold), teacher, given)
+        partial(
+            fit_logistic_student, pool.classroom, task.visible(fold), task.training_rows(fold), teacher, given, quick
+        )
         for fold, teacher in zip(fits, teachers, strict=True)
     ]
     students = [task.model(*student) for student in runtime.results("teaching", teaching)]

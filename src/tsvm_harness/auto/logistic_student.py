@@ -14,6 +14,7 @@ from .term_rates import TermRates
 
 # These were chosen on ten raw-text tasks, with other draws than the benchmark's.
 _C, _STEPS, _LABELLED_WEIGHT, _BIAS, _TOPIC_LENGTH = 6, 14, 3, 0.3, 0.6
+_QUICK_STEPS = 8  # they cost about 0.2 points
 _SHARPENING = 1.6  # of the teacher's log-odds
 _HARDENINGS = 3  # so that given shares hold for the predicted labels, and not only for the probabilities
 _SMALL_CLASS_LIFT = 3  # in log-odds, over the root of its rows: learnt by heart, it would come out short on new ones
@@ -53,7 +54,7 @@ class Classroom(Bulky):
 
 
 def fit_logistic_student(
-    room: Classroom, labels: Labels, rows: Array, teacher: Teaching, given: Array | None
+    room: Classroom, labels: Labels, rows: Array, teacher: Teaching, given: Array | None, quick: bool
 ) -> tuple[Array, Array]:
     """Weights and intercepts, learnt on ``rows``: one for two classes, and otherwise one for each class."""
     scores = _SHARPENING * teacher.scores
@@ -62,7 +63,7 @@ def fit_logistic_student(
     targets = softmax(scores)
     targets[:, labels.labelled] = labels.members()
     costs = _C * np.where(labels.codes < 0, 1, _LABELLED_WEIGHT)
-    weights = fit_logistic(room.rows[rows], targets[:, rows], costs[rows], steps=_STEPS)
+    weights = fit_logistic(room.rows[rows], targets[:, rows], costs[rows], steps=_QUICK_STEPS if quick else _STEPS)
     if room.terms and teacher.bayes_part:
         targets[:, np.setdiff1d(np.arange(len(labels)), rows)] = 0
         weights = _with_term_rates(room.rows, room.terms, labels, weights, targets, _BAYES_SIZE * teacher.bayes_part)
