@@ -5,7 +5,7 @@ import time
 import numpy as np
 import pandas as pd
 from measuring import run_parts, verdict
-from text_tasks import NAMES, draws, text_task
+from text_tasks import JOBS, NAMES, draws, text_task
 
 import tsvm_harness as th
 
@@ -22,7 +22,7 @@ def _curves(encoder):
     for task in map(text_task, NAMES):
         pool, usual = task.pool(encoder), task.usual_labels
         for seed in draws(5):
-            labeller = th.Labeller(task.frame([])[["text"]], encoder=encoder, seed=seed, quiet=True)
+            labeller = th.Labeller(task.frame([])[["text"]], encoder=encoder, seed=seed, jobs=JOBS, quiet=True)
             at_random = np.random.default_rng(seed).permutation(task.size)
             for times in (1, 2, 3):
                 for part in np.array_split(np.arange(usual), ROUNDS_FOR_L):

@@ -17,7 +17,8 @@ from tsvm_harness.runtime.executors import LocalExecutor, Runtime
 
 REFERENCE_DRAWS = pd.read_csv(SHARED / "reference/text-draws.tsv", sep="\t")
 NAMES = os.environ.get("TASKS", " ".join(REFERENCE_DRAWS["task"].unique())).split()
-RUNTIME = Runtime(LocalExecutor(int(os.environ.get("JOBS", "-1"))))
+JOBS = int(os.environ.get("JOBS", "-1"))
+RUNTIME = Runtime(LocalExecutor(JOBS))
 
 
 @dataclass(frozen=True, eq=False)

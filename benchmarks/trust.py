@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from measuring import run_parts, verdict
-from text_tasks import NAMES, RUNTIME, TextTask, draws, text_task
+from text_tasks import JOBS, NAMES, RUNTIME, TextTask, draws, text_task
 
 import tsvm_harness as th
 from tsvm_harness.auto.collection import of_all_rows
@@ -59,22 +59,32 @@ def minilm(_):
     _estimates(["minilm"])
 
 
-def copies(_):
+def _copies(encoders):
     """Against the plain file: each labelled row tripled, and four times the pool's size in copies of one text."""
-    held, losses = [], []
+    held, same, losses = [], [], []
     for task in map(text_task, NAMES):
         for seed in draws(10):
             rows = task.frame(task.draw(seed))
             reply = pd.DataFrame({"text": ["I am away until Monday, and will answer then."] * (4 * task.size)})
             plain, tripled, flooded = (
-                th.fit(pd.concat([rows, *more], ignore_index=True), encoder="minilm", quiet=True)
+                th.fit(pd.concat([rows, *more], ignore_index=True), encoder=encoders, jobs=JOBS, quiet=True)
                 for more in ([], [rows.dropna()] * 2, [reply])
             )
             estimate = tripled.summary["accuracy"]
             held.append(estimate["low"] <= task.accuracy(tripled.model) <= estimate["high"])
+            same.append(estimate == plain.summary["accuracy"])
             losses.append(100 * (task.accuracy(plain.model) - task.accuracy(flooded.model)))
+    print(f"tripled labels leave the estimate and its interval as they were in {sum(same)} of {len(same)} fits")
     verdict("intervals that hold the accuracy with tripled labels, %", 100 * np.mean(held), at_least=85)
     verdict("mean cost of the copies, points", np.mean(losses), at_most=1)
+
+
+def copies_words(_):
+    _copies([])
+
+
+def copies_minilm(_):
+    _copies(["minilm"])
 
 
 def flips(_):
@@ -121,4 +131,4 @@ def rare(_):
 
 
 if __name__ == "__main__":
-    run_parts(words, minilm, copies, flips, strangers, rare)
+    run_parts(words, minilm, copies_words, copies_minilm, flips, strangers, rare)
