@@ -119,3 +119,13 @@ def test_markup_stays_text_and_77_classes_fit_a_narrow_window(open_tab):
         assert page.locator("img, b, i").count() == 0
         assert page.locator("#document:dir(rtl)").count() == 1
         assert page.evaluate("document.documentElement.scrollWidth") <= 340
+
+
+def test_names_typed_one_after_another_all_become_classes(open_tab):
+    with labelling(write_rows()) as server:
+        page = open_tab(server)
+        for count, keys in enumerate(["not urgent\n", "urgent\n", "business\n", "2"], 1):
+            page.keyboard.type(keys)
+            labelled(page, count)
+        assert page.locator("#classes td:nth-child(1)").all_inner_texts() == ["not urgent", "urgent", "business"]
+        assert page.locator("#classes td:nth-child(2)").all_inner_texts() == ["1", "2", "1"]

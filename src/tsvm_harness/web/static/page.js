@@ -89,7 +89,6 @@ function answer(label) {
     sought = null;
     marked = 0;
     $("typed").value = "";
-    if (state.classes.length <= KEYS.length) $("typed").blur(); // so that the digits work again
   });
 }
 
@@ -134,7 +133,10 @@ function choices() {
     .filter(({ name }) => typed.split(" ").every((word) => fold(name).includes(word)))
     .map(({ name }) => ({ name }))
     .sort((a, b) => rank(a) - rank(b));
-  return found.length && !rank(found[0]) ? found : [...found, { name: $("typed").value.trim(), fresh: true }];
+  const fresh = { name: $("typed").value.trim(), fresh: true }, best = found.length ? rank(found[0]) : 2;
+  if (best === 0) return found;
+  // Few classes have keys, so "urgent" typed beside "not urgent" is most likely a new one.
+  return best === 2 && all.length <= KEYS.length ? [fresh, ...found] : [...found, fresh];
 }
 
 function renderChoices() {
@@ -262,8 +264,10 @@ document.onkeydown = (event) => {
     $("document").focus();
     render();
   }
-  if (event.target.matches("input")) return;
   const key = event.key.toLowerCase(), chosen = state.classes[KEYS.indexOf(key)];
+  // The class box keeps the focus, or the next name's letters would skip and undo. Digits work while it is empty.
+  const digitIsKey = event.target === $("typed") && !$("typed").value && !state.classes.some(({ name }) => /^\d/.test(name));
+  if (event.target.matches("input") && !(chosen && digitIsKey)) return;
   const shortcuts = { s: skip, u: undo, f: () => $("query").select(), "/": () => $("typed").focus() };
   const action = chosen ? () => answer(chosen.name) : shortcuts[key];
   if (!action) return;
