@@ -62,9 +62,9 @@ def test_from_no_labels_to_a_model_and_predictions(open_tab):
             page.select_option("#old", old)
             page.fill("#new", new)
             page.keyboard.press("Enter")
-            expect(page.locator("#last")).to_have_text(f"Renamed to {new}")
+            expect(page.locator("#last")).to_have_text(f"Last step: renamed or merged to {new}")
         expect(page.locator("#basis")).to_contain_text("too few random labels")
-        page.press("#model", "Enter")
+        page.keyboard.press("m")
         expect(page.locator("#saved")).to_contain_text("rows.tsvm")
         with page.expect_download() as download:
             page.press("#predictions", "Enter")
@@ -80,13 +80,14 @@ def test_two_tabs_skip_undo_search_and_failures(open_tab):
         other, page = open_tab(server), open_tab(server)
         first = page.inner_text("#document")
         page.keyboard.press("s")
-        expect(page.locator("#last")).to_contain_text("Skipped")
+        expect(page.locator("#last")).to_contain_text("skipped")
         assert page.inner_text("#document") != first
         page.keyboard.press("u")
         expect(page.locator("#document")).to_have_text(first)
         page.keyboard.type("fVAT included")
         expect(page.locator("#found-count")).to_have_text("1 found")
-        page.press("#found button", "Enter")
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("Enter")
         expect(page.locator("#document")).to_contain_text("VAT")
         page.keyboard.press("2")
         expect(page.locator("#found")).to_contain_text("· b")
@@ -115,7 +116,7 @@ def test_markup_stays_text_and_77_classes_fit_a_narrow_window(open_tab):
         page.set_viewport_size({"width": 340, "height": 700})
         assert page.inner_text("#document") in texts
         type_class(page, "kind 76")
-        expect(page.locator("#last")).to_have_text("Saved as <i>kind_76</i>")
+        expect(page.locator("#last")).to_have_text("Last step: saved as <i>kind_76</i>")
         assert page.locator("img, b, i").count() == 0
         assert page.locator("#document:dir(rtl)").count() == 1
         assert page.evaluate("document.documentElement.scrollWidth") <= 340

@@ -168,8 +168,8 @@ function renderDocument() {
   say("skip-name", sought ? "Back" : "Skip");
   $("skip").disabled = !row;
   $("undo").disabled = !last;
-  const verbs = { answer: "Saved as", skip: "Skipped", class: "Added", rename: "Renamed to" };
-  say("last", last ? `${verbs[last.kind]} ${last.name}` : "");
+  const verbs = { answer: "saved as", skip: "skipped", class: "added", rename: "renamed or merged to" };
+  say("last", last ? `Last step: ${verbs[last.kind]} ${last.name}` : "");
 }
 
 function renderFigures() {
@@ -180,8 +180,9 @@ function renderFigures() {
   say("basis", fit?.basis ?? "The first model comes when two classes have labels.");
   note("plateau", fit?.plateau ?? "");
   redraw("chart", fit?.history ?? [], (svg) => drawHistory(svg, fit?.history ?? []));
-  const lines = classes.map(({ key, name, count: labels }) =>
-    [name, count(labels), recalls.get(key) ? percent(recalls.get(key).value) : "–"]);
+  const recall = (rate) => (rate ? `${percent(rate.value)} (${[rate.low, rate.high].map((end) => Math.round(100 * end)).join("–")})` : "–");
+  const lines = classes.map(({ key, name, count: labels }) => [name, count(labels), recall(recalls.get(key))]);
+  say("class-count", classes.length > 1 ? count(classes.length) : "");
   const line = (cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, element("bdi", {}, cell))));
   redraw("classes", lines, (body) => body.replaceChildren(...lines.map(line)));
   $("edit").disabled = !classes.length;
@@ -191,8 +192,8 @@ function renderFigures() {
 
 function renderExports() {
   const { wanted, saved } = state, ready = state.classes.filter((each) => each.count).length > 1;
-  say("model", wanted.includes("model") ? "Fitting and saving…" : "Save model");
-  say("predictions", wanted.includes("predictions") ? "Predicting…" : "Download predictions");
+  say("model-name", wanted.includes("model") ? "Fitting and saving…" : "Save model");
+  say("predictions-name", wanted.includes("predictions") ? "Predicting…" : "Download predictions");
   $("model").disabled = $("predictions").disabled = !ready;
   note("saved", saved ? `Saved ${saved.path}, fitted on ${count(saved.labels)} labels.` : "");
   if (downloading && !wanted.includes("predictions")) {
@@ -242,6 +243,11 @@ $("undo").onclick = undo;
 $("model").onclick = () => send("export/model");
 $("predictions").onclick = () => send("export/predictions", {}, () => (downloading = true));
 $("query").oninput = search;
+$("query").onkeydown = (event) => {
+  if (event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;
+  event.preventDefault();
+  $("found").firstElementChild?.focus();
+};
 $("typed").oninput = () => {
   marked = 0;
   render();
@@ -268,7 +274,8 @@ document.onkeydown = (event) => {
   // The class box keeps the focus, or the next name's letters would skip and undo. Digits work while it is empty.
   const digitIsKey = event.target === $("typed") && !$("typed").value && !state.classes.some(({ name }) => /^\d/.test(name));
   if (event.target.matches("input") && !(chosen && digitIsKey)) return;
-  const shortcuts = { s: skip, u: undo, f: () => $("query").select(), "/": () => $("typed").focus() };
+  const shortcuts = { s: skip, u: undo, f: () => $("query").select(), "/": () => $("typed").focus(),
+    m: () => $("model").click(), d: () => $("predictions").click() };
   const action = chosen ? () => answer(chosen.name) : shortcuts[key];
   if (!action) return;
   event.preventDefault();
