@@ -130,3 +130,18 @@ def test_names_typed_one_after_another_all_become_classes(open_tab):
             labelled(page, count)
         assert page.locator("#classes td:nth-child(1)").all_inner_texts() == ["not urgent", "urgent", "business"]
         assert page.locator("#classes td:nth-child(2)").all_inner_texts() == ["1", "2", "1"]
+
+
+def test_a_confirmed_label_leaves_the_review(open_tab):
+    rows = pd.read_csv(Path(__file__).parents[2] / "examples/tickets.csv")
+    slip = rows["label"].eq("billing").idxmax()
+    rows.assign(label=rows["label"].mask(rows.index == slip, "account")).to_csv("rows.csv", index=False)
+    with labelling("rows.csv") as server:
+        page = open_tab(server)
+        listed = page.locator("#doubtful button", has_text=rows["text"][slip])
+        listed.click()
+        expect(page.locator("#place")).to_contain_text("labelled account")
+        page.keyboard.press("1")
+        expect(listed).to_have_count(0)
+        page.keyboard.press("u")
+        expect(listed).to_have_count(1)

@@ -55,6 +55,7 @@ class Standing:
         self.classes = {label_key(name): name for name in classes}
         self.answers: dict[str, Step] = {}
         self.skipped: set[str] = set()
+        self.answered_again: set[str] = set()
         self.renames: dict[str, str] = {}
         for step in steps:
             self.apply(step)
@@ -64,6 +65,7 @@ class Standing:
             step = replace(step, label=self.classes.setdefault(label_key(step.label), step.label))
             if first := self.answers.get(step.row_id):  # a correction does not change how the row was picked
                 step = replace(step, picked=first.picked, round=first.round)
+                self.answered_again.add(step.row_id)
             self.answers[step.row_id] = step
             self.skipped.discard(step.row_id)
         elif step.kind == "skip":

@@ -128,6 +128,10 @@ class Desk:
         own = self._own.get(row)
         return own and self._standing.renames.get(label_key(own), own)
 
+    def is_reviewed(self, row: str) -> bool:
+        """Whether someone has given the row a label when it had one already."""
+        return row in self._standing.answered_again or (row in self._own and row in self._standing.answers)
+
     def document(self, row: str) -> dict[str, Any]:
         if (index := self._index.get(row)) is None:
             raise InputError("There is no such row.")

@@ -18,6 +18,7 @@ from .exports import Exports
 
 # Rows that wait long were chosen without the newest answers, so the queue is short.
 _BATCH, _REFILL_BELOW = 10, 6
+_MOST_TO_REVIEW = 10
 
 
 class Worker:
@@ -134,8 +135,9 @@ class Worker:
         doubtful = []
         for each in summary["doubtful"]:
             row = row_id(self._workspace.fingerprints[each["index"]])
-            if label_key(self._desk.label_of(row) or "") == label_key(str(each["label"])):
+            stands = label_key(self._desk.label_of(row) or "") == label_key(str(each["label"]))
+            if stands and not self._desk.is_reviewed(row):
                 doubtful.append({"id": row} | {name: str(each[name]) for name in ("text", "label", "predicted")})
         recalls = [[label_key(name), figures["recall"]] for name, figures in summary["per_class"].items()]
         shown = {name: summary[name] for name in ("accuracy", "history", "plateau", "basis")}
-        return shown | {"recalls": recalls, "doubtful": doubtful}
+        return shown | {"recalls": recalls, "doubtful": doubtful[:_MOST_TO_REVIEW]}
