@@ -18,7 +18,7 @@ from ..core.checks import valid_seed
 from ..core.display import printable
 from ..core.errors import InputError
 from ..core.notices import notice, option
-from ..features.encoders.encoder import EncoderNames
+from ..features.encoders.encoder import EncoderNames, named_encoders
 from ..io.journal import Journal
 from ..io.reading import Reading
 from ..io.training import read_training
@@ -54,6 +54,7 @@ def serve(
         listener = stack.enter_context(_listen(port))
         data = read_training(file, reading, partial_labels=True)
         workspace = Workspace(data, settings, Runtime(LocalExecutor(jobs), quiet))
+        named_encoders(encoder)  # one that cannot be had should stop the command, and not only the refits
         journal = stack.enter_context(closing(Journal(Path(answers or f"{path}.answers.jsonl"))))
         desk = Desk(data, workspace.fingerprints, journal, seed)
         desk.preset(classes)
