@@ -115,3 +115,12 @@ def test_the_lazy_search_for_representatives_equals_the_plain_one(seed):
         expected.append(int(np.argmax(np.maximum(cosines - nearest, 0) @ needs)))
         nearest = np.maximum(nearest, cosines[expected[-1]])
     assert representatives(cosines, 5, start, needs) == expected
+
+
+@pytest.mark.parametrize("name", ["sheet.csv", "sheet.xlsx"])
+def test_a_filled_in_sheet_is_never_replaced(name, sheet):
+    for _ in range(2):
+        th.suggest(None, TEXTS, n=5, out=name, quiet=True)
+    (sheet.to_csv if name.endswith("csv") else sheet.to_excel)(name, index=False)
+    with pytest.raises(th.InputError, match=r"already holds answers \(50\)"):
+        th.suggest(None, TEXTS, n=5, out=name, quiet=True)

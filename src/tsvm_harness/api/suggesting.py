@@ -8,7 +8,7 @@ from ..core.checks import valid_seed, whole_number
 from ..core.files import PathLike
 from ..core.notices import notice
 from ..features.encoders.encoder import EncoderNames
-from ..io.answers import AnswerSources, as_sources, read_answers
+from ..io.answers import AnswerSources, as_sources, read_answers, refuse_to_replace_answers
 from ..io.reading import ColumnChoice, ColumnName, Marker, Reading, Source
 from ..io.training import read_training
 from ..io.writers import check_output, write_table
@@ -72,7 +72,8 @@ def suggest(
     quiet : bool, default=False
         Show no progress.
     out : path, optional
-        Also write the rows here, in the form of the suffix, as :func:`predict` does.
+        Also write the rows here, in the form of the suffix, as :func:`predict` does. A sheet that holds answers is not
+        replaced.
 
     Returns
     -------
@@ -89,6 +90,7 @@ def suggest(
     """
     whole_number("n", n, 1, MAX_SUGGESTIONS)
     check_output(out, model, file, labels, *as_sources(answers))
+    refuse_to_replace_answers(out)
     valid_seed(seed)
     reading = Reading(
         text=text,

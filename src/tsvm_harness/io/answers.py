@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
@@ -11,6 +12,7 @@ import pandas as pd
 
 from ..core.checks import name_key
 from ..core.errors import InputError
+from ..core.files import PathLike
 from ..core.notices import notice
 from .journal import Standing, is_journal, read_steps
 from .reading import Reading, Source
@@ -78,6 +80,16 @@ def read_answers(sources: AnswerSources) -> Answers:
     return sum(map(_answers_in, as_sources(sources)), Answers())
 
 
+def refuse_to_replace_answers(path: PathLike | None) -> None:
+    """Running a round's command again must not wipe the labels that someone has typed into its sheet."""
+    count = 0
+    if path is not None and Path(path).is_file():
+        with suppress(InputError):  # then it is no sheet
+            count = len(_answers_in(path, notify=False).items)
+    if count:
+        raise InputError(f"{path}: already holds answers ({count:,}); choose another name for the output")
+
+
 def page_answers(standing: Standing, name: str) -> Answers:
     """The answers that stand in the labelling page's file."""
     items = []
@@ -87,14 +99,14 @@ def page_answers(standing: Standing, name: str) -> Answers:
     return Answers(tuple(items), dict(standing.renames))
 
 
-def _answers_in(source: Source) -> Answers:
+def _answers_in(source: Source, *, notify: bool = True) -> Answers:
     if isinstance(source, pd.DataFrame) or not is_journal(path := Path(source)):
-        return _sheet_answers(source)
+        return _sheet_answers(source, notify)
     steps, _ = read_steps(path.read_bytes(), path)
     return page_answers(Standing(steps), path.name)
 
 
-def _sheet_answers(source: Source) -> Answers:
+def _sheet_answers(source: Source, notify: bool) -> Answers:
     table = read_table(open_source(source), Reading(), ["row_id", "label", "picked"])
     (rows,), positions = table.blocks(None), {name_key(name): k for k, name in enumerate(table.names)}
     if missing := [name for name in ("row_id", "label") if name not in positions]:
@@ -118,6 +130,6 @@ def _sheet_answers(source: Source) -> Answers:
                     time,
                 )
             )
-    if not answers:
+    if notify and not answers:
         notice(f"{table.name}: the label column is still empty")
     return Answers(tuple(answers))
