@@ -13,6 +13,7 @@ from .cells import Append, columns_of, encoded, flat_value
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL_LENGTH = 1 << 20, 1 << 14, 32_767
 _LONG_NUMBER = 10**15  # a spreadsheet keeps 15 digits
+_ROWS_MEASURED, _WIDEST, _EMPTY_WIDTH = 100, 70, 12  # widths are in characters
 _ADVICE = "choose a name that ends in .csv, .jsonl or .parquet"
 
 
@@ -38,6 +39,7 @@ def workbook_writer(file: IO[bytes], place: str) -> Iterator[Append]:
         if max(done, 1) + len(block) > MAX_ROWS or block.shape[1] > MAX_COLUMNS:
             raise InputError(f"{place}: xlsx holds at most {MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns; {_ADVICE}")
         if not done:
+            _lay_out(book, sheet, block)
             write_row(list(map(str, block.columns)), block.columns)
         for row in zip(*columns_of(block), strict=True):
             write_row(row, block.columns)
@@ -52,6 +54,15 @@ def workbook_writer(file: IO[bytes], place: str) -> Iterator[Append]:
                 book.close()
             except FileCreateError as error:
                 raise error.args[0] from None
+
+
+def _lay_out(book: Any, sheet: Any, block: pd.DataFrame) -> None:
+    """The header stays in sight, and columns fit their first rows. Long texts wrap."""
+    sheet.freeze_panes(1, 0)
+    for column, (name, cells) in enumerate(block.head(_ROWS_MEASURED).items()):
+        width = max(len(str(cell)) for cell in [name, *cells.dropna()]) if cells.notna().any() else _EMPTY_WIDTH
+        style = book.add_format({"valign": "top", "text_wrap": width > _WIDEST})
+        sheet.set_column(column, column, min(width, _WIDEST) + 2, style)
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Any) -> bool:
