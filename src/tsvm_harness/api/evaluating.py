@@ -129,9 +129,8 @@ def evaluate(
             done += len(block.labels)
             advance(len(block.labels))
     if not parts:
-        raise InputError(
-            f"{stream.name}: no row has a label to score against; name the label column with {option('label')}"
-        )
+        advice = "" if stream.has_labels else f"; name the label column with {option('label')}"
+        raise InputError(f"{stream.name}: no row has a label to score against{advice}")
 
     rows = pd.concat(parts, ignore_index=True)
     strangers = rows.loc[rows["code"] < 0, "label"]
@@ -158,7 +157,7 @@ def evaluate(
         "unseen_classes": unseen.tolist(),
         "n_wrong": len(wrong),
         "wrong": wrong.head(_LISTED_ERRORS).to_dict("records"),
-        "notes": notes + missed_class_notes(figures, model.origin.get("metric", "accuracy")),
+        "notes": notes + missed_class_notes(figures, model.origin.get("metric", "accuracy"), unseen.tolist()),
         "out": out and str(out),
         "report": report and str(report),
     }

@@ -1,5 +1,6 @@
 """What a fit found, in the form in which it is printed, stored and reported."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from typing import Any
 
@@ -26,8 +27,9 @@ def figures_as_json(figures: Figures) -> dict[str, Any]:
     return asdict(figures) | {"confusion": figures.confusion.tolist()}
 
 
-def missed_class_notes(figures: Figures, metric: str) -> list[str]:
-    if not (missed := mostly_missed(figures)):
+def missed_class_notes(figures: Figures, metric: str, unseen: Collection[str] = ()) -> list[str]:
+    """Classes that the model never saw have a note of their own."""
+    if not (missed := [name for name in mostly_missed(figures) if name not in unseen]):
         return []
     recalls = [
         f"{name} (recall {rate.value:.0%})" for name in missed[:_NAMED] if (rate := figures.per_class[name].recall)
@@ -110,7 +112,7 @@ def warnings_about(data: Training, selection: Selection, rows: dict[str, Any], m
         ]
         more = f"; and {len(conflicts) - _NAMED:,} more" if len(conflicts) > _NAMED else ""
         notes.append(
-            f"Copies in {data.name} have different labels, and the most frequent counts: {'; '.join(listed)}{more}."
+            f"Copies in {data.name} have different labels, and the most frequent counts, or in a tie the smaller class's: {'; '.join(listed)}{more}."
         )
     if pairs := rows["lookalikes"]:
         listed = [f"{a!r} and {b!r}" for a, b in pairs[:_NAMED]]

@@ -123,10 +123,8 @@ def _basis(answered: Answered, selection: Selection) -> str:
         return "The estimate holds as far as the labelled rows are a random sample."
     random = len(labelled) - chosen
     if selection.accuracy:
-        return (
-            f"The estimate rests on the {random:,} labels of random rows; the {chosen:,} chosen ones are no fair test."
-        )
+        return f"The estimate rests on the {random:,} labels of random rows; chosen rows ({chosen:,}) are no fair test."
     return (
-        f"There are too few random labels for an estimate: {random:,} of {len(labelled):,}, where it needs "
-        f"{LEAST_RANDOM_LABELS} in classes with other labels. Chosen rows are no fair test."
+        f"There are too few random labels for an estimate: {random:,} of {len(labelled):,}. It needs "
+        f"{LEAST_RANDOM_LABELS}, not counting the only label of a class. Chosen rows are no fair test."
     )

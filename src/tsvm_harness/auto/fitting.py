@@ -25,6 +25,7 @@ from .two_classes import teach_two_classes
 MAX_WEIGHTS = 2**28
 _MOST_LABELLED = 20_000
 _LEAST_UNLABELLED = 10
+_NAMED = 5
 _MOST_DENSE_FOR_ENGINE = 48  # columns; its time follows the non-zeros, and BLAS takes over from here
 
 
@@ -73,10 +74,12 @@ def _limits(task: Task, metric: str) -> list[str]:
     if task.pool.left_out:
         notes.append(f"The search used a random {searched:,} of the {searched + task.pool.left_out:,} unlabelled rows.")
     if (lonely := task.labels.classes[task.independent_counts == 1]).size:
-        effect = "the estimate leaves it out" if task.folds else "there is no accuracy estimate and no probability"
-        notes.append(
-            f"Only one labelled row of class {', '.join(map(str, lonely[:10]))}, near copies aside, so {effect}."
+        names = ", ".join(map(str, lonely[:_NAMED])) + (
+            f" and {len(lonely) - _NAMED} more" if len(lonely) > _NAMED else ""
         )
+        whose, them = ("class", "it") if len(lonely) == 1 else ("each of the classes", "them")
+        effect = f"the estimate leaves {them} out" if task.folds else "there is no accuracy estimate and no probability"
+        notes.append(f"Only one labelled row of {whose} {names}, near copies aside, so {effect}.")
     if 0 < len(task.folds) < FOLDS:
         notes.append(f"No class has more than {len(task.folds)} labelled rows, so {len(task.folds)} folds were used.")
     if metric != "accuracy" and not task.folds:

@@ -45,7 +45,7 @@ def _round_text(entry: Summary) -> str:
 
 def _fit_facts(summary: Summary) -> Rows:
     sizes = f"{summary['rows']:,} rows, {summary['labelled']:,} labelled, {summary['unlabelled']:,} unlabelled"
-    copies = f"; {summary['copies']:,} are copies, and count once" if summary["copies"] else ""
+    copies = f"; copies, which count once: {summary['copies']:,}" if summary["copies"] else ""
     return [
         ("Data", f"{summary['data']}: {sizes}{copies}"),
         *summary["columns"].items(),

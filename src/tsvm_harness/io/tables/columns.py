@@ -137,6 +137,10 @@ class Chooser:
         elif not self.named("label") and found and partial and found[0] not in partial:
             found += partial  # a filled column with a likely name, beside a partly filled one
         found = found or partial or categorical
+        if not (found or optional or taken) and len(self.table.names) == 1:
+            raise InputError(
+                f"{self.table.name}: has one column, and so no labels; harness label or suggest helps to make some"
+            )
         if len(found) > 1 or not (found or optional):
             self.ask(
                 "it is not plain which column holds the labels",
