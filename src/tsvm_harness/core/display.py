@@ -1,6 +1,7 @@
 """How a result shows itself: as text in a terminal, and as HTML in a notebook."""
 
 import re
+import textwrap
 from dataclasses import dataclass
 from html import escape
 
@@ -12,11 +13,15 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u2
 
 @dataclass(frozen=True)
 class Section:
-    """A table whose first ``left`` columns hold words. Its first row names the columns if it has a ``header``."""
+    """A table whose first ``left`` columns hold words. Its first row names the columns if it has a ``header``.
+
+    In a terminal its last column wraps at ``width``.
+    """
 
     rows: Rows
     left: int = 1
     header: bool = True
+    width: int | None = None
 
 
 def lines(texts: list[str]) -> Section:
@@ -44,8 +49,21 @@ def aligned(rows: Rows, left: int = 1) -> str:
     )
 
 
+def _wrapped(section: Section) -> Rows:
+    if not (section.width and section.rows):
+        return section.rows
+    room = section.width - sum(max(map(len, column)) + 2 for column in list(zip(*section.rows, strict=True))[:-1])
+    return [
+        (*(cell if number == 0 else "" for cell in first), line)
+        for *first, last in section.rows
+        for number, line in enumerate(
+            textwrap.wrap(printable(last), room, break_long_words=False, break_on_hyphens=False) or [""]
+        )
+    ]
+
+
 def as_text(sections: list[Section | str]) -> str:
-    parts = [printable(each) if isinstance(each, str) else aligned(each.rows, each.left) for each in sections]
+    parts = [printable(each) if isinstance(each, str) else aligned(_wrapped(each), each.left) for each in sections]
     return "\n\n".join(filter(None, parts))
 
 

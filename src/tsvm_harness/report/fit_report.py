@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..core.display import Rows, Section
+from ..core.display import Rows, Section, aligned
 from ..core.files import PathLike
 from .charts import BLUE, GREEN, Series, plot
 from .html import write_page
@@ -15,7 +15,8 @@ from .wording import percent
 Summary: TypeAlias = Mapping[str, Any]  # as --json prints it
 
 TOO_FEW = "too few labels"
-_SCREEN_CLASSES, _SCREEN_ROWS, _SCREEN_WORDS, _SCREEN_TEXT = 8, 3, 4, 60
+_SCREEN_CLASSES, _SCREEN_ROWS, _SCREEN_WORDS = 8, 3, 4
+_SCREEN_WIDTH, _SCREEN_NAME, _SCREEN_ROW = 100, 32, 150  # characters
 _SCREEN_THRESHOLDS = (0.5, 0.7, 0.8, 0.9)
 _PAGE_ROWS = 50
 
@@ -95,23 +96,36 @@ def _class_rows(summary: Summary, names: list[str], words: int) -> Rows:
     return [(*header, "Share of all rows", strongest) if is_fit else header, *rows]
 
 
+def _class_order(summary: Summary) -> list[str]:
+    """Many classes come with the lowest recall first, and of equal ones the surest."""
+    recalls = {name: own["recall"] or {"value": 2, "high": 2} for name, own in summary["per_class"].items()}
+    if len(recalls) <= _SCREEN_CLASSES:
+        return list(recalls)
+    return sorted(recalls, key=lambda name: (recalls[name]["value"], recalls[name]["high"]))
+
+
 def _screen_classes(summary: Summary) -> Section:
-    """With many classes, those of the lowest recall."""
-    names = list(summary["per_class"])
-    if len(names) > _SCREEN_CLASSES:
-        names.sort(key=lambda name: (summary["per_class"][name]["recall"] or {"value": 2})["value"])
-    rows = _class_rows(summary, names[:_SCREEN_CLASSES], _SCREEN_WORDS)
+    """With as many of the strongest words as there is room for."""
+    for words in reversed(range(_SCREEN_WORDS + 1)):
+        rows = _class_rows(summary, _class_order(summary)[:_SCREEN_CLASSES], words)
+        rows = [(_short(name, _SCREEN_NAME), *cells[: None if words else 4]) for name, *cells in rows]
+        if max(map(len, aligned(rows).splitlines())) <= _SCREEN_WIDTH:
+            break
     return Section(rows, left=len(rows[0]))
 
 
-def _short(text: str) -> str:
-    return text if len(text) <= _SCREEN_TEXT else text[: _SCREEN_TEXT - 1] + "…"
+def _short(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def _notes(rows: Rows) -> Section:
+    return Section(rows, left=2, header=False, width=_SCREEN_WIDTH)
 
 
 def _screen_notes(summary: Summary, key: str, title: str, count: int) -> Section:
     rows: Rows = []
     if (hidden := len(summary["per_class"]) - _SCREEN_CLASSES) > 0:
-        rows.append(("More classes", f"{hidden:,} with a better recall; the report and the JSON have them all"))
+        rows.append(("Classes", f"{hidden:,} more in the report and the JSON; these have the lowest recall"))
     if pairs := summary["confused"][:_SCREEN_ROWS]:
         rows.append(
             ("Most confused", "; ".join(f"{each['label']} as {each['predicted']} ({each['rows']})" for each in pairs))
@@ -124,19 +138,15 @@ def _screen_notes(summary: Summary, key: str, title: str, count: int) -> Section
         ]
         rows.append(("Min. probability", "; ".join(parts)))
     for number, row in enumerate(summary[key][:_SCREEN_ROWS]):
-        line = (
-            f"row {row['row']}: {row['label']}, predicted {row['predicted']}. {_short(row.get('path') or row['text'])}"
-        )
-        rows.append(("" if number else f"{title} ({count:,})", line))
+        line = f"row {row['row']}: {row['label']}, predicted {row['predicted']}. {row.get('path') or row['text']}"
+        rows.append(("" if number else f"{title} ({count:,})", _short(line, _SCREEN_ROW)))
     files = {"Model": "model", "Wrong rows": "out", "Report": "report"}
-    return Section(
-        [*rows, *((name, summary[key]) for name, key in files.items() if summary.get(key))], left=2, header=False
-    )
+    return _notes([*rows, *((name, summary[key]) for name, key in files.items() if summary.get(key))])
 
 
 def fit_sections(summary: Summary) -> list[Section | str]:
     return [
-        Section(_fit_facts(summary), left=2, header=False),
+        _notes(_fit_facts(summary)),
         _headline(summary, "Estimated accuracy"),
         _screen_classes(summary),
         _screen_notes(summary, "doubtful", "Doubtful labels", len(summary["doubtful"])),
@@ -145,7 +155,7 @@ def fit_sections(summary: Summary) -> list[Section | str]:
 
 def evaluation_sections(summary: Summary) -> list[Section | str]:
     return [
-        Section(_evaluation_facts(summary), left=2, header=False),
+        _notes(_evaluation_facts(summary)),
         _headline(summary, "Accuracy"),
         _screen_classes(summary),
         _screen_notes(summary, "wrong", "Wrong", summary["n_wrong"]),
@@ -174,7 +184,7 @@ def _threshold_chart(thresholds: list[dict[str, Any]]) -> str:
 
 
 def _write(path: PathLike, summary: Summary, title: str, facts: Rows, listed: list[dict[str, Any]]) -> None:
-    thresholds = summary["thresholds"]
+    thresholds, many = summary["thresholds"], len(summary["per_class"]) > _SCREEN_CLASSES
     write_page(
         path,
         "fit.html",
@@ -182,7 +192,8 @@ def _write(path: PathLike, summary: Summary, title: str, facts: Rows, listed: li
         summary=summary,
         is_fit="strongest" in summary,
         details=facts,
-        classes=_class_rows(summary, list(summary["per_class"]), 8),
+        classes=_class_rows(summary, _class_order(summary), _SCREEN_WORDS if many else 8),
+        many_classes=many,
         threshold_chart=thresholds and _threshold_chart(thresholds),
         threshold_rows=[
             ("Least probability", "Rows kept", "Of those, right"),
