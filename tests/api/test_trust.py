@@ -187,3 +187,13 @@ def test_too_few_labels_are_said_in_the_figures_place(frame):
     assert "too few labels" in repr(result)
     assert "too few labels" in Path("report.html").read_text()
     assert result.per_class["recall"].isna().all()
+
+
+def test_the_summary_of_many_classes_fits_one_screen():
+    names = [f"a_rather_long_name_for_the_class_of_number_{k}" for k in range(30)]
+    texts = [
+        f"topic{k % 30} other{k % 7} {' '.join(f'word{k * step % 101}' for step in range(1, 30))}" for k in range(240)
+    ]
+    rows = pd.DataFrame({"text": texts, "label": [names[k % 30] if k < 150 else None for k in range(240)]})
+    lines = repr(th.fit(rows, quiet=True)).splitlines()
+    assert (len(lines) <= 40, max(map(len, lines)) <= 100) == (True, True)

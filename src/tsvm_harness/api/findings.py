@@ -112,7 +112,8 @@ def warnings_about(data: Training, selection: Selection, rows: dict[str, Any], m
         ]
         more = f"; and {len(conflicts) - _NAMED:,} more" if len(conflicts) > _NAMED else ""
         notes.append(
-            f"Copies in {data.name} have different labels, and the most frequent counts, or in a tie the smaller class's: {'; '.join(listed)}{more}."
+            f"Copies in {data.name} have different labels, and the most frequent counts, "
+            f"or in a tie the smaller class's: {'; '.join(listed)}{more}."
         )
     if pairs := rows["lookalikes"]:
         listed = [f"{a!r} and {b!r}" for a, b in pairs[:_NAMED]]
