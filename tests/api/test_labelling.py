@@ -124,3 +124,13 @@ def test_a_filled_in_sheet_is_never_replaced(name, sheet):
     (sheet.to_csv if name.endswith("csv") else sheet.to_excel)(name, index=False)
     with pytest.raises(th.InputError, match=r"already holds answers \(50\)"):
         th.suggest(None, TEXTS, n=5, out=name, quiet=True)
+
+
+def test_without_an_encoder_the_fuller_of_like_texts_is_chosen():
+    rng = np.random.default_rng(0)
+    sizes = np.tile([3, 3, 12], 80)
+    texts = [
+        " ".join(f"{'abcd'[k % 4]}x{word}" for word in rng.choice(20, size, False)) for k, size in enumerate(sizes)
+    ]
+    rows = th.suggest(None, pd.DataFrame({"text": texts}), n=15, quiet=True).query("picked == 'chosen'")
+    assert np.mean(sizes[rows["index"]] == 12) > 0.9

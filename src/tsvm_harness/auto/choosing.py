@@ -17,7 +17,7 @@ ONE_IN = 5  # rows is drawn at random, so that the accuracy can be estimated
 
 # These were chosen on ten raw-text tasks, with other seeds than the benchmark's.
 _LEAST_COVER, _COVER_A_CLASS = 20, 2  # labels, before a model's doubts are worth following
-_DOUBT_POWER = 4  # of a row's rank by doubt, from 0 to 1
+_DOUBT_POWER, _SIZE_POWER = 4, 0.3  # of a row's rank by doubt, and by its number of terms
 _MOST_COMPARED = 5000  # rows, whose cosines take 100 MB
 
 
@@ -42,17 +42,35 @@ def covers_enough(labels: Labels) -> bool:
 def covering(pool: Pool, labels: Labels, free: Array, count: int, probabilities: Array | None = None) -> Array:
     """The ``free`` rows that best stand for those with no labelled row near. Given ``probabilities``, doubt counts."""
     rows = np.sort(np.random.default_rng([pool.seed, 8]).permutation(free)[: max(_MOST_COMPARED, count)])
-    everywhere = on_sphere(pool.views.main_pair(len(labels.classes))[-1].coordinates)
+    terms_alone = not pool.everything.is_dense
+    everywhere = (
+        _on_both_views(pool, labels)
+        if terms_alone
+        else on_sphere(pool.views.main_pair(len(labels.classes))[-1].coordinates)
+    )
     own, nearest = everywhere[rows], np.zeros(len(rows), np.float32)
     for first in range(0, len(labels.labelled), _MOST_COMPARED):
         known = everywhere[labels.labelled[first : first + _MOST_COMPARED]]
         nearest = np.maximum(nearest, (known @ own.T).max(axis=0))
     cosines, needs = own @ own.T, np.ones(len(rows), np.float32)
     if probabilities is not None:
-        ranks = np.argsort(np.argsort(-winning_leads(probabilities[rows]), kind="stable"))
-        needs = (((ranks + 1) / len(rows)) ** _DOUBT_POWER).astype(np.float32)
-        cosines *= np.sqrt(needs)[:, np.newaxis]  # a sure row's label would tell little of its doubtful neighbours
+        needs = _ranks(-winning_leads(probabilities[rows])) ** (1 if terms_alone else _DOUBT_POWER)
+    # Among terms, both the central and the doubtful rows tend to be short ones, whose labels teach few words.
+    # With vectors, it is a sure row's label that tells little of its doubtful neighbours.
+    sizes = np.diff(pool.first.features.sparse.indptr)[rows]
+    cosines *= (_ranks(sizes) ** _SIZE_POWER if terms_alone else np.sqrt(needs))[:, np.newaxis]
     return rows[representatives(cosines, count, nearest, needs)]
+
+
+def _ranks(values: Array) -> Array:
+    """Up to 1 for the greatest. Equal values share theirs."""
+    return (np.searchsorted(np.sort(values), values, side="right") / len(values)).astype(np.float32)
+
+
+def _on_both_views(pool: Pool, labels: Labels) -> Array:
+    """Unit rows, half from the plain view and half from the smoothed one."""
+    views = pool.views.main_pair(len(labels.classes))
+    return np.hstack([on_sphere(view.coordinates) for view in views]) * np.float32(0.5**0.5)
 
 
 def representatives(cosines: Array, count: int, nearest: Array, needs: Array) -> list[int]:
@@ -78,7 +96,7 @@ def representatives(cosines: Array, count: int, nearest: Array, needs: Array) ->
 
 def most_like(pool: Pool, labels: Labels, free: Array, count: int, wanted: int) -> Array:
     """The ``free`` rows nearest the labelled ones of a class, and far from those of any other."""
-    rows = np.hstack([on_sphere(view.coordinates) for view in pool.views.main_pair(len(labels.classes))])
+    rows = _on_both_views(pool, labels)
     centres = labels.members() @ rows[labels.labelled]
     cosines = rows[free] @ (centres / np.maximum(np.linalg.norm(centres, axis=1, keepdims=True), 1e-9)).T
     rival = np.delete(cosines, wanted, axis=1).max(axis=1, initial=0)
