@@ -70,7 +70,7 @@ def _ranks(values: Array) -> Array:
 def _on_both_views(pool: Pool, labels: Labels) -> Array:
     """Unit rows, half from the plain view and half from the smoothed one."""
     views = pool.views.main_pair(len(labels.classes))
-    return np.hstack([on_sphere(view.coordinates) for view in views]) * np.float32(0.5**0.5)
+    return np.hstack([0.5**0.5 * on_sphere(view.coordinates) for view in views])
 
 
 def representatives(cosines: Array, count: int, nearest: Array, needs: Array) -> list[int]:
