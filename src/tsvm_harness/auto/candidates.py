@@ -91,13 +91,16 @@ def candidates_of(view: View, guide: Guide, quick: bool = False) -> dict[str, Ar
     if view.walk is None:
         found = {"logistic": best, "means": class_means(view, guide)}
     else:
-        found = {"spread logistic": (best := spread(best, view.walk, guide, 0.8))}
-    if len(guide.labels.labelled) <= MOST_LABELS_FOR_TSVM and (few if quick else few or view.walk is None):
+        best = spread(best, view.walk, guide, 0.8)
+        found = {"spread logistic": best}
+    tsvm_pays = few or (view.walk is None and not quick)
+    if tsvm_pays and len(guide.labels.labelled) <= MOST_LABELS_FOR_TSVM:
         tsvm = least_squares_tsvm(view, guide, _UNLABELLED_WEIGHTS if few else _UNLABELLED_WEIGHTS[:-1])
         if view.walk is None:
             found["smoothed TSVM"] = tsvm
         else:
-            found["TSVM"], found["spread TSVM"] = tsvm, (tsvm := spread(tsvm, view.walk, guide, 0.6))
+            found["TSVM"] = tsvm
+            found["spread TSVM"] = tsvm = spread(tsvm, view.walk, guide, 0.6)
         best = tsvm if few else best
     if view.terms:
         found[BAYES] = naive_bayes(best, view.terms, guide)
