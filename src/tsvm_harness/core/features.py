@@ -11,6 +11,8 @@ from .matrices import Array, Sparse, as_dense, as_matrix, row_lengths
 
 # From this part of non-zeros on, columns are measurements and not terms, and BLAS outruns sparse products.
 _DENSE_PART = 0.3
+# BLAS copies a large matrix before each product. With few columns on the other side, that is most of the work.
+_FEW_COLUMNS, _VALUES_A_BAND = 12, 50_000
 
 
 def is_dense(X: Any) -> bool:
@@ -68,12 +70,20 @@ class Features:
 
     def __matmul__(self, weights: Array) -> Array:
         border = self.sparse.shape[1]
-        products: Array = self.dense @ weights[border:]
+        products = np.concatenate([self.dense[band] @ weights[border:] for band in self._bands(weights)])
         return products + self.sparse @ weights[:border] if border else products
 
     def transposed_times(self, values: Array) -> Array:
         """Xᵀ·values. BLAS is a third faster with the narrow matrix first."""
-        return np.concatenate([self.sparse.T @ values, (values.T @ self.dense).T])
+        dense = sum(values[band].T @ self.dense[band] for band in self._bands(values))
+        return np.concatenate([self.sparse.T @ values, np.transpose(dense)])
+
+    def _bands(self, factor: Array) -> list[slice]:
+        """The rows to multiply at once."""
+        if (factor.ndim > 1 and factor.shape[1] > _FEW_COLUMNS) or not self.dense.size:
+            return [slice(None)]
+        size = max(_VALUES_A_BAND // self.dense.shape[1], 1)
+        return [slice(first, first + size) for first in range(0, len(self), size)]
 
     def inner_products(self, others: "Features") -> Array:
         """Rows × the rows of ``others``."""
@@ -90,9 +100,8 @@ class Features:
     def squares_times(self, factors: Array) -> Array:
         """For each row, Σ factor × value²."""
         border = self.sparse.shape[1]
-        sums: Array = self.sparse.power(2) @ factors[:border] + np.einsum(
-            "ij,ij,j->i", self.dense, self.dense, factors[border:]
-        )
+        dense = np.concatenate([np.square(self.dense[band]) @ factors[border:] for band in self._bands(factors)])
+        sums: Array = self.sparse.power(2) @ factors[:border] + dense
         return sums
 
     def times_columns(self, factors: Array) -> "Features":
