@@ -37,6 +37,7 @@ def test_a_second_fit_finds_all_layers_in_the_cache_and_loads_no_weights(monkeyp
     first = th.fit(TICKETS, encoder=(folder := tiny_encoder("tiny")), quiet=True).model
     for name in ("new_backend", "shared_backend"):
         monkeypatch.setattr(encoder, name, lambda *_: pytest.fail("loaded the weights"))
+    monkeypatch.setattr("onnx.load", lambda *_, **__: pytest.fail("read the graph"))
     np.testing.assert_array_equal(th.fit(TICKETS, encoder=folder, quiet=True).model.weights, first.weights)
 
 

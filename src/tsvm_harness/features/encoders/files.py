@@ -4,12 +4,14 @@ import hashlib
 import json
 import re
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeAlias
 
 from ...core.errors import InputError
+from ...core.files import cache_folder, write_text
 from .libraries import require
 
 Fetch: TypeAlias = Callable[[Sequence[str]], object]  # sees to it that these files are in the folder
@@ -84,8 +86,13 @@ class EncoderFiles:
         return str(next(filter(None, map(prompts.get, names)), "query: " if is_e5 else ""))
 
     def checksum(self) -> str:
-        stamps = ((self.folder / name).stat() for name in self.names)
-        return _checksum(self, tuple((stamp.st_size, stamp.st_mtime_ns, stamp.st_ctime_ns) for stamp in stamps))
+        return _checksum(self, tuple(_stamp(self.folder / name) for name in self.names))
+
+
+def _stamp(path: Path) -> tuple[int, int, int]:
+    """It changes whenever the file does."""
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 @cache
@@ -129,8 +136,8 @@ def chosen(place: str, revision: str | None, folder: Path, offered: Collection[s
         obstacle = "its ONNX weights leave out its last steps"
     else:
         fetch([graph])
-        further, inputs = _graph_needs(folder / graph, graph)
-        if not (unknown := inputs - set(ONNX_INPUTS)):
+        further, inputs = _remembered_needs(folder / graph, graph)
+        if not (unknown := set(inputs) - set(ONNX_INPUTS)):
             if missing := [name for name in further if name not in offered]:
                 raise InputError(f"{place}: {graph} has its weights in {missing[0]}, which is missing")
             fetch(further)
@@ -148,7 +155,20 @@ def chosen(place: str, revision: str | None, folder: Path, offered: Collection[s
     return replace(files, names=(*files.names, *weights))
 
 
-def _graph_needs(path: Path, name: str) -> tuple[list[str], set[str]]:
+def _remembered_needs(path: Path, name: str) -> tuple[list[str], list[str]]:
+    """Loading onnx and the graph can take a second, which a fit whose vectors are in the cache has no other use for."""
+    key = hashlib.sha256(ascii((str(path), name, _stamp(path))).encode()).hexdigest()
+    note = cache_folder() / "encoders" / f"{key}.json"
+    with suppress(OSError, ValueError, TypeError):
+        further, inputs = json.loads(note.read_bytes())
+        return further, inputs
+    needs = _graph_needs(path, name)
+    with suppress(OSError, InputError):
+        write_text(note, json.dumps(needs))
+    return needs
+
+
+def _graph_needs(path: Path, name: str) -> tuple[list[str], list[str]]:
     """The further files that hold its weights, and its inputs."""
     onnx = require("onnx", "embed", "an encoder")
     try:
@@ -158,7 +178,7 @@ def _graph_needs(path: Path, name: str) -> tuple[list[str], set[str]]:
     tensors = [*graph.initializer, *(each.t for node in graph.node for each in node.attribute)]
     places = {entry.value for tensor in tensors for entry in tensor.external_data if entry.key == "location"}
     inputs = {each.name for each in graph.input} - {each.name for each in graph.initializer}
-    return sorted(str(PurePosixPath(name).parent / place) for place in places), inputs
+    return sorted(str(PurePosixPath(name).parent / place) for place in places), sorted(inputs)
 
 
 def as_format_2_chose(offered: Collection[str]) -> list[tuple[str, ...]]:
