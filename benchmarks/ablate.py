@@ -37,6 +37,7 @@ CHANGES = {
     "character n-grams": {"gram_words": 0},
     "the words beyond their topics": {"remainder": (0, 0)},
     "fitted blend weights": {"blend_prior": 1e6},
+    "the shares that the scores show": {"has_mixture": False},
     "naive Bayes in the student": {"student_bayes": 0},
     "the choice among students": {"students": DEFAULT.students[:1]},
     "leaning on the shares": {"leaning_labels": 1e6},

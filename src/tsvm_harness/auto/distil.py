@@ -13,6 +13,7 @@ from ..runtime.executors import Runtime
 from ..solvers.many_class import fit_logistic
 from .blend import Teacher
 from .folds import CrossValidation
+from .mixture import at_shown_shares
 from .pool import Pool
 from .prior import ClassPrior, clamped
 from .recipe import BAYES, Recipe, Student
@@ -67,10 +68,8 @@ def distil(
     recipe: Recipe,
 ) -> Linear:
     """A logistic regression that does not see the ``held_out`` rows at all, so that they stand for new ones."""
-    rows, targets = (
-        block.features.with_constant(BIAS),
-        prior.head.probabilities(prior.balanced(teacher.scores) if labels.multi else teacher.scores),
-    )
+    prior, scores = at_shown_shares(teacher.scores, labels, prior, recipe)
+    rows, targets = block.features.with_constant(BIAS), prior.head.probabilities(scores)
     targets += settings.trust * (clamped(targets.copy(), labels) - targets)
     costs = np.full(len(rows), settings.cost, float)
     targets[:, held_out] = costs[held_out] = 0

@@ -15,6 +15,7 @@ from ..features.neighbours import diffused
 from ..model.head import SIGMOID, SOFTMAX, Head
 from ..model.scores import tag_evidence
 from .candidates.tsvm import tsvm
+from .mixture import memberships
 from .pool import Pool
 from .prior import ClassPrior
 from .recipe import Recipe
@@ -214,12 +215,8 @@ def _posterior(log_likelihoods: Array, chances: Array) -> Array:
 
 def _mixture_shares(scores: Array) -> Array:
     """Of a mixture of round Gaussians, one a class, fitted to the rows' scores."""
-    members, total = SOFTMAX.probabilities(4 * scores), float(np.square(scores).sum())
+    members = SOFTMAX.probabilities(4 * scores)
     for _ in range(_MIXTURE_STEPS):
-        sizes = members.sum(axis=1, keepdims=True) + 1e-3
-        means = members @ scores.T / sizes
-        squares = np.square(means).sum(axis=1, keepdims=True)
-        variance = max(total - float((sizes * squares).sum()), 0) / scores.size + 1e-6
-        members = SOFTMAX.probabilities((means @ scores - squares / 2) / variance + np.log(sizes))
+        members = memberships(scores, members, len(scores))
     shares: Array = members.mean(axis=1) + 1e-4
     return shares

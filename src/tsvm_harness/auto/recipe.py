@@ -93,6 +93,13 @@ class Recipe:
     not_random: tuple[float, float] = (0.02, 0.5)  # the chance of that, for unequal counts and for equal ones
     least_alike: float = 0.35  # the part of the unlabelled rows that has to resemble the labelled ones
 
+    # The shares that the blend's scores show
+    has_mixture: bool = True
+    mixture_sharpness: float = 2
+    background: float = 0.2  # the part of the rows that belongs to no cluster at first
+    tag_mixture_steps: int = 3
+    tag_mixture_labels: float = 100  # with so many rows of a class, their count weighs as much as the mixture
+
     # Candidates
     score_spread: float = 2  # in log-odds, for scores that have no scale of their own
     encoder_spread: float = 3.4  # in its place where there are labels and an encoder, whose guesses are surer

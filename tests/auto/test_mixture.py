@@ -1,0 +1,43 @@
+"""The class shares that scores show. All scores here are generated."""
+
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tsvm_harness.auto.mixture import at_shown_shares
+from tsvm_harness.auto.prior import ClassPrior
+from tsvm_harness.auto.recipe import DEFAULT
+from tsvm_harness.core.labels import Labels
+from tsvm_harness.model.head import SIGMOID
+
+ROWS, SHARES, WRONG = 3000, np.array([0.5, 0.3, 0.2]), np.array([0.4, 0.3, 0.3])
+LABELS = Labels.from_codes(np.arange(3), np.r_[0, 1, 2, [-1] * (ROWS - 3)])
+
+
+def scores_of(rng, gap):
+    codes = np.r_[0, 1, 2, rng.choice(3, ROWS - 3, p=SHARES)]
+    return ClassPrior(WRONG).balanced((gap * np.eye(3)[:, codes] + rng.normal(size=(3, ROWS))).astype(np.float32))
+
+
+@given(st.integers(0, 1000))
+def test_clear_clusters_correct_the_shares(seed):
+    prior, _ = at_shown_shares(scores_of(np.random.default_rng(seed), 5), LABELS, ClassPrior(WRONG), DEFAULT)
+    assert np.abs(prior.shares - SHARES).sum() < 0.75 * np.abs(WRONG - SHARES).sum()
+
+
+def test_the_users_shares_stay():
+    scores = scores_of(np.random.default_rng(0), 5)
+    prior, same = at_shown_shares(scores, LABELS, replace(ClassPrior(WRONG), is_given=True), DEFAULT)
+    assert prior.shares is WRONG and same is scores
+
+
+@given(st.integers(0, 1000))
+def test_tags_that_were_miscounted_get_their_own_shares(seed):
+    rng, shares = np.random.default_rng(seed), np.array([0.05, 0.15, 0.1])
+    present = rng.random((ROWS, 3)) < shares
+    labels = Labels.from_indicators(np.arange(3), np.where(np.arange(ROWS)[:, np.newaxis] < 20, present, np.nan))
+    scores = (6 * present.T + rng.normal(size=(3, ROWS))).astype(np.float32)
+    prior, _ = at_shown_shares(scores, labels, ClassPrior(np.full(3, 0.1), SIGMOID), DEFAULT)
+    np.testing.assert_allclose(prior.shares, shares, atol=0.025)
