@@ -186,4 +186,5 @@ MULTI_LABEL = replace(
     description_labels=3,
     description_smoothing=0.2,
     grams_beside_encoder=True,
+    overdispersion=2.4,  # which of the rare classes have a label moves the estimate and the model apart
 )
