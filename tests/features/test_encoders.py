@@ -46,7 +46,7 @@ def test_both_backends_give_the_vectors_of_sentence_transformers(minilm):
     )
     np.testing.assert_allclose(in_torch[:, :384], expected, atol=1e-5)
     np.testing.assert_allclose(replace(minilm, int8=False).apply(TEXTS), in_torch, atol=1e-5)
-    assert minilm.int8 and minilm.widths == [384, 384]
+    assert minilm.int8 and minilm.widths == [384, 384, 384]
     assert (minilm.apply(TEXTS) * in_torch).reshape(-1, 384).sum(axis=1).min() > 0.98
 
 

@@ -23,8 +23,15 @@ TEXTS = ["My parcel is late", "", "refund"]
 @pytest.mark.parametrize(("depth", "inner"), [(2, 1), (3, 2), (6, 4), (12, 8)])
 def test_the_inner_layer_is_the_output_of_the_lower_layers_alone(depth, inner):
     whole, lower = (Encoder.named(tiny_encoder(f"of{each}", layers=each)).apply(TEXTS) for each in (depth, inner))
-    np.testing.assert_allclose(whole[:, WIDTH:], lower[:, :WIDTH], atol=1e-5)
+    np.testing.assert_allclose(whole[:, WIDTH : 2 * WIDTH], lower[:, :WIDTH], atol=1e-5)
     assert not whole[1].any()
+
+
+def test_the_opening_tokens_give_a_vector_of_their_own():
+    start = "my parcel is late and "
+    vectors = Encoder.named(tiny_encoder("tiny")).apply([start + 9 * "refund ", start + 9 * "login ", "a"])
+    whole, opening = (own[0] @ own[1] for own in np.hsplit(vectors, 3)[1:])
+    assert opening > whole and np.isfinite(vectors).all()
 
 
 @pytest.mark.parametrize("depth", [0, 1])

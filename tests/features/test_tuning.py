@@ -67,7 +67,7 @@ def test_pytorch_gives_the_graphs_own_states(kind):
 def test_tuning_draws_a_class_together_and_leaves_the_other_vectors_alone():
     encoder = Encoder.named(tiny_encoder("tiny"))
     before, after = encoder.apply(TEXTS[:30]), encoder.tuned(*changes(encoder, labels(), rate=0.02)).apply(TEXTS[:30])
-    np.testing.assert_allclose(after[:, : 2 * WIDTH], before, atol=1e-6)
+    np.testing.assert_allclose(after[:, :-WIDTH], before, atol=1e-6)
     alike = CODES[:30, np.newaxis] == CODES[:30]
     errors = [np.square(own @ own.T - alike).mean() for own in (before[:, :WIDTH], after[:, -WIDTH:])]
     assert errors[1] < 0.8 * errors[0]

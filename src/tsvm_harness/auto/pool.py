@@ -12,7 +12,17 @@ from ..core.labels import Labels
 from ..core.matrices import Array
 from ..core.problem import Memo
 from ..core.schema import Inputs
-from ..features.blocks import CATEGORIES, INNER, OPENINGS, TUNED, Block, encoded_block, fitted_blocks, joined
+from ..features.blocks import (
+    CATEGORIES,
+    INNER,
+    OPENING_TOKENS,
+    OPENINGS,
+    TUNED,
+    Block,
+    encoded_block,
+    fitted_blocks,
+    joined,
+)
 from ..features.copies import composed_fingerprints, fingerprints, lots
 from ..features.encoders.encoder import Encoder
 from ..features.encoders.tuning import TuningSettings, tuned_weights
@@ -134,6 +144,7 @@ class Pool:
             OPENINGS: recipe.openings_length,
             CATEGORIES: recipe.categories_length,
             INNER: recipe.inner_length,
+            OPENING_TOKENS: recipe.opening_tokens_length,
             TUNED: recipe.tuned_length,
         }
 

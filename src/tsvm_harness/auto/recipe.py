@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from ..core.labels import MAX_CLASSES
 from ..features.encoders.tuning import TuningSettings
 
-PLAIN, SMOOTHED, OPENINGS = "all features", "smoothed features", "opening words"  # the views
+PLAIN, SMOOTHED, OPENINGS = "all features", "smoothed features", "the openings"  # the views
 MAIN_TOPICS, CATEGORIES, INNER, TUNED = "main topics", "categories", "an inner layer", "the tuned layers"
 TSVM, ENGINE, LOGISTIC, BAYES = "TSVM", "the engine's TSVMs", "logistic regression", "naive Bayes"  # the methods
 WITH_DESCRIPTIONS, FULLEST = "features and descriptions", "the fullest view"
@@ -66,9 +66,12 @@ class Recipe:
     categories_length: float = 0.5  # beside the words, in the model and in their view
     inner_length: float = 0.75  # beside the last layer, in the model
     inner_view: float = 0.72  # its length in its view
-    tuned_length: float = 0.75  # likewise
+    opening_tokens_length: float = 0.5  # likewise
+    opening_tokens_view: float = 0.6
+    opening_components: int = 100
+    tuned_length: float = 0.75
     tuned_view: float = 0.7
-    layer_components: int = 200  # of each of these two, in its view
+    layer_components: int = 200  # of an inner layer and of the tuned ones, in their views
     topics: int = 150  # LSA components
     topics_length: tuple[float, float] = (0.75, 0.6)  # likewise
     remainder: tuple[float, float] = (0.6, 0.3)  # likewise, the weight of what the topics leave out of the words

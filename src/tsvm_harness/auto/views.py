@@ -74,7 +74,7 @@ class Views:
         if name == PLAIN:
             return self.plain
         if name == OPENINGS:  # how a text begins says much about a question or a request, and little about its topic
-            return self._with(blocks.OPENINGS, self._recipe.openings_view[bool(self._dense)])
+            return self._opening_tokens or self._with(blocks.OPENINGS, self._recipe.openings_view[bool(self._dense)])
         if name == CATEGORIES:
             return self._with(blocks.CATEGORIES, self._recipe.categories_length)
         if name == MAIN_TOPICS:
@@ -84,7 +84,7 @@ class Views:
         if name == FULLEST:
             return self._inner or self.plain
         if name == TUNED:
-            return self._with_layer(blocks.TUNED, parts, self._recipe.tuned_view)
+            return self._with_layer(self._coordinates, blocks.TUNED, parts, self._recipe.tuned_view)
         return self.smoothed(classes) if name == SMOOTHED else None
 
     @cached_property
@@ -105,7 +105,16 @@ class Views:
 
     @cached_property
     def _inner(self) -> View | None:
-        return self._with_layer(blocks.INNER, self._dense, self._recipe.inner_view)
+        return self._with_layer(self._coordinates, blocks.INNER, self._dense, self._recipe.inner_view)
+
+    @cached_property
+    def _opening_tokens(self) -> View | None:
+        if not self._inner:
+            return None
+        recipe, leading = self._recipe, self._inner.coordinates[:, :_MOST_DENSE]
+        return self._with_layer(
+            leading, blocks.OPENING_TOKENS, self._dense, recipe.opening_tokens_view, recipe.opening_components
+        )
 
     def smoothed(self, classes: int) -> View:
         """The plain view, averaged over the graph."""
@@ -158,12 +167,14 @@ class Views:
 
         return self._memo.get(block, build) if block in self._further else None
 
-    def _with_layer(self, name: str, parts: Sequence[Block], length: float) -> View | None:
-        """The plain coordinates, beside the encoders' further layers, which take ``length`` of a row."""
+    def _with_layer(
+        self, coordinates: Array, name: str, parts: Sequence[Block], length: float, count: int = 0
+    ) -> View | None:
+        """The coordinates, beside the encoders' further layers, which take ``length`` of a row."""
         if not (layers := [layer for block in parts if (layer := block.layer(name)) is not None]):
             return None
-        components = self._components(Features.of(np.hstack(layers)), self._recipe.layer_components)
-        return View(_side_by_side(self._coordinates, on_sphere(components), length))
+        components = self._components(Features.of(np.hstack(layers)), count or self._recipe.layer_components)
+        return View(_side_by_side(coordinates, on_sphere(components), length))
 
     @cached_property
     def _coordinates(self) -> Array:

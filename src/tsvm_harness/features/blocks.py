@@ -27,7 +27,7 @@ from .transforms import (
 )
 
 WORDS, OPENINGS, CATEGORIES = "the words", "the opening words", "the categories"
-LAST, INNER, TUNED = "the last layer", "an inner layer", "the tuned layers"
+LAST, INNER, OPENING_TOKENS, TUNED = "the last layer", "an inner layer", "its opening tokens", "the tuned layers"
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,14 +105,15 @@ def encoded_block(encoder: Encoder, vectors: Array, lengths: Mapping[str, float]
     """``lengths`` gives those of further layers, beside the last."""
     names = _layer_names(encoder)
     # A few columns of an inner layer hold most of its variance.
-    scales = np.where(np.repeat(names, encoder.widths) == INNER, vectors.std(axis=0) + 1e-6, 1).astype(np.float32)
+    is_inner = np.repeat([name in (INNER, OPENING_TOKENS) for name in names], encoder.widths)
+    scales = np.where(is_inner, vectors.std(axis=0) + 1e-6, 1).astype(np.float32)
     sizes = np.array([lengths.get(name, 1) for name in names])
     layers = Layers(vectors.mean(axis=0), scales, encoder.widths, (sizes / np.linalg.norm(sizes)).tolist())
     return Block(encoder.title, (encoder, layers), apply_steps([layers], vectors))
 
 
 def _layer_names(encoder: Encoder) -> list[str]:
-    return [LAST, *[INNER] * bool(encoder.inner_width), *[TUNED] * encoder.copies]
+    return [LAST, *[INNER, OPENING_TOKENS][: encoder.inner_vectors], *[TUNED] * encoder.copies]
 
 
 def joined(blocks: Sequence[Block], lengths: Mapping[str, float]) -> Block:

@@ -28,14 +28,16 @@ _one_at_a_time = threading.Lock()
 class PassSettings:
     """What decides a text's vectors. They come side by side, each at unit length: last layer, inner one, tuned ones.
 
-    ``inner`` is the part of the layers that lies below the inner one, or 0 for none. ``changes`` has a row for each
-    tuned copy of the layers from ``tuned_from`` on, and ``digest`` stands for it.
+    ``inner`` is the part of the layers that lies below the inner one, or 0 for none. That layer gives a second vector
+    from the ``opening`` tokens after the first, which is a marker. ``changes`` has a row for each tuned copy of the
+    layers from ``tuned_from`` on, and ``digest`` stands for it.
     """
 
     checksum: str
     pooling: str | None
     prompt: str | None
     inner: float = 0
+    opening: int = 0
     int8: bool = False
     tuned_from: int = 0
     digest: str = ""
@@ -44,6 +46,11 @@ class PassSettings:
     def inner_layer(self, depth: int) -> int:
         """The number of layers below it, or 0 where there is none."""
         return min(round(self.inner * depth), max(depth - 1, 0))
+
+    @property
+    def inner_tokens(self) -> list[slice]:
+        """Those of each vector of the inner layer."""
+        return [slice(None), *[slice(1, 1 + self.opening)] * bool(self.opening)]
 
 
 def shared_backend(files: EncoderFiles, settings: PassSettings) -> Backend:
@@ -100,12 +107,14 @@ class _Onnx:
         graph = Graph(files)
         # Format 2 stored no pooling, and took the mean wherever modules.json was missing.
         pooling = settings.pooling or (files.modules and files.pooling) or "mean"
-        self._tokens, self._poolings = Tokens(files, graph, settings.prompt), {graph.output: pooling}
+        self._tokens, self._parts = Tokens(files, graph, settings.prompt), [(graph.output, pooling, slice(None))]
         if settings.inner and (layer := settings.inner_layer(len(graph.layer_inputs))):
-            self._poolings[graph.layer_inputs[layer]] = "mean"
+            self._parts += [(graph.layer_inputs[layer], "mean", tokens) for tokens in settings.inner_tokens]
         for number, changes in enumerate(settings.changes):
-            self._poolings[graph.add_tuned_copy(settings.tuned_from, changes, f"/tuned{number}")] = pooling
-        self._session = graph.session(self._poolings, int8=settings.int8)
+            output = graph.add_tuned_copy(settings.tuned_from, changes, f"/tuned{number}")
+            self._parts.append((output, pooling, slice(None)))
+        self._outputs = list(dict.fromkeys(name for name, _, _ in self._parts))
+        self._session = graph.session(self._outputs, int8=settings.int8)
 
     def __call__(self, texts: Sequence[str]) -> Array:
         """Texts of equal length go together, so nothing is padded and no vector depends on its neighbours."""
@@ -116,16 +125,20 @@ class _Onnx:
             size = max(1, _TOKENS_AT_ONCE // length)
             for batch in (positions[first : first + size] for first in range(0, len(positions), size)):
                 raise_if_cancelled()
-                states = self._session.run(None, self._tokens.batch([tokens[k] for k in batch]))
-                pooled = [_unit(_pooled(*each)) for each in zip(states, self._poolings.values(), strict=True)]
+                found = self._session.run(None, self._tokens.batch([tokens[k] for k in batch]))
+                states = dict(zip(self._outputs, found, strict=True))
+                pooled = [_unit(_pooled(states[name][:, own], pooling)) for name, pooling, own in self._parts]
                 vectors.update(zip(batch, np.hstack(pooled), strict=True))
         return np.array([vectors[position] for position in range(len(texts))])
 
 
 def _pooled(states: Array, pooling: str) -> Any:
+    """Up to a factor."""
     if states.ndim == 2:  # the export pools them itself
         return states
-    return getattr(states, pooling)(axis=1) if pooling in ("mean", "max") else states[:, 0 if pooling == "cls" else -1]
+    if pooling in ("mean", "max"):
+        return states.sum(axis=1) if pooling == "mean" else states.max(axis=1)
+    return states[:, 0 if pooling == "cls" else -1]
 
 
 def _unit(vectors: Array) -> Array:
@@ -158,7 +171,8 @@ def _sentence_transformer(files: EncoderFiles, settings: PassSettings) -> Backen
     def add_inner_layer(_module: Any, _inputs: Any, features: dict[str, Any]) -> None:
         parts, states = [features["sentence_embedding"]], features.get("all_layer_embeddings") or ()
         if layer := settings.inner_layer(len(states) - 1):
-            parts.append((states[layer] * features["attention_mask"][..., None]).sum(dim=1))
+            texts = [own[mask.bool()] for own, mask in zip(states[layer], features["attention_mask"], strict=True)]
+            parts += [torch.stack([own[tokens].sum(dim=0) for own in texts]) for tokens in settings.inner_tokens]
         features["sentence_embedding"] = torch.hstack([torch.nn.functional.normalize(part.float()) for part in parts])
 
     model[-1].register_forward_hook(add_inner_layer)

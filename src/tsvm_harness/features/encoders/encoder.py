@@ -26,6 +26,7 @@ EncoderNames: TypeAlias = PathLike | Sequence[PathLike] | None
 
 MOST_CHARACTERS = 20_000  # far more than an encoder's few hundred tokens, and quick to tokenise
 INNER_LAYER = 2 / 3  # of the depth: there, a text's form and tone have not yet given way to its topic
+_OPENING_TOKENS = 3  # in that layer they stand for what kind of text follows, such as a question of some sort
 _TEXTS_A_TASK = 128
 _FEW_TEXTS = 8  # so few are encoded sooner than the cache is opened
 _LEAST_INT8_COSINE = 0.99
@@ -62,6 +63,7 @@ class Encoder(Transform):
     changes: Array | None = None
     bundle: Array | None = None
     sizes: Sequence[int] = ()
+    opening: int = 0
 
     @classmethod
     def named(cls, name: PathLike, prompt: str | None = None) -> "Encoder":
@@ -73,12 +75,12 @@ class Encoder(Transform):
         """With an inner layer if the model gives one, and in int8 if that hardly moves the vectors of a few texts."""
         prompt = files.prompt if prompt is None else prompt
         plain = cls(files.place, files.revision, files.checksum(), 0, files.names, files.pooling, prompt)
-        quick = replace(plain, inner=INNER_LAYER, int8=bool(files.graph))
+        quick = replace(plain, inner=INNER_LAYER, opening=_OPENING_TOKENS, int8=bool(files.graph))
         rough = quick._probed(partial(shared_backend, files))
         exact = plain._probed(partial(new_backend, files))
         width = exact.shape[1]
         int8 = quick.int8 and bool((exact * rough[:, :width]).sum(axis=1).min() > _LEAST_INT8_COSINE)
-        return replace(quick, width=width, inner_width=rough.shape[1] - width, int8=int8)
+        return replace(quick, width=width, inner_width=(rough.shape[1] - width) // 2, int8=int8)
 
     def _probed(self, load: Callable[[PassSettings], Backend]) -> Array:
         """Through the cache, so that a fit whose vectors are all there loads no weights."""
@@ -109,7 +111,11 @@ class Encoder(Transform):
 
     @property
     def widths(self) -> list[int]:
-        return [self.width, *[self.inner_width] * bool(self.inner_width), *[self.width] * self.copies]
+        return [self.width, *[self.inner_width] * self.inner_vectors, *[self.width] * self.copies]
+
+    @property
+    def inner_vectors(self) -> int:
+        return bool(self.inner_width) * (1 + bool(self.opening))
 
     @property
     def gives(self) -> int:
@@ -147,7 +153,7 @@ class Encoder(Transform):
 
     @cached_property
     def _pass(self) -> PassSettings:
-        plain = PassSettings(self.checksum, self.pooling, self.prompt, self.inner, self.int8)
+        plain = PassSettings(self.checksum, self.pooling, self.prompt, self.inner, self.opening, self.int8)
         if self.changes is None:
             return plain
         digest, changes = hashlib.sha256(self.changes.data).hexdigest(), np.split(self.changes, self.copies)
