@@ -44,4 +44,4 @@ def test_the_entropy_follows_its_formula(scores):
     sigmoids = [1 / (1 + math.exp(-f)) for f in scores]
     shares = [value / sum(sigmoids) for value in sigmoids]
     expected = -sum(p * math.log(p) + (1 - p) * math.log(1 - p) for p in shares)
-    assert entropy.label_entropy(np.array(scores)[:, None])[0] == pytest.approx(expected)
+    assert entropy.label_entropy(np.array(scores)) == pytest.approx(expected)

@@ -7,11 +7,15 @@
 namespace tsvm {
 namespace {
 
-// A record: int64 point, converged; float64 objective, bias; float32 w[columns]; int8 guesses[u].
-void write_fit(AtomicFile& out, size_t number, const Solution& fit) {
+// A record: int64 point, converged; float64 objective, bias; float32 w[columns], w·x[rows]; int8 guesses[u].
+void write_fit(AtomicFile& out, const Matrix& x, size_t number, const Solution& fit) {
     out.write(std::vector<int64_t>{static_cast<int64_t>(number), fit.converged});
     out.write(std::vector<double>{fit.objective, fit.model.bias});
     out.write(std::vector<float>(fit.model.weights.begin(), fit.model.weights.end()));
+    const std::vector<double> f = fit.scores.empty() ? scores(x, fit.model) : fit.scores;
+    std::vector<float> products(f.size());
+    for (size_t row = 0; row < f.size(); ++row) products[row] = static_cast<float>(f[row] - fit.model.bias);
+    out.write(products);
     out.write(fit.guesses);
 }
 
@@ -28,7 +32,7 @@ int run_batch(const Arguments& arguments) {
     const Problem problem(matrix, labels.items<int8_t>(), std::stoull(arguments[5]));
 
     AtomicFile out(arguments[4]);
-    const SolutionSink sink = [&](size_t number, const Solution& fit) { write_fit(out, number, fit); };
+    const SolutionSink sink = [&](size_t number, const Solution& fit) { write_fit(out, matrix, number, fit); };
     if (method == "multiswitch")
         fit_multiswitch(problem, points.items<TsvmPoint>(), sink);
     else if (method == "restarts")

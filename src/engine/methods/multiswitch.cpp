@@ -242,7 +242,7 @@ private:
             auto& [model, f, guesses] = *fits[lane];
             const double objective = reported_objective(problem_, paths_[lane].target(), model, f);
             const auto switches = static_cast<int64_t>(branch_.swapper.total()[lane]);
-            deliver(lane, {std::move(model), objective, true, switches, std::move(guesses)});
+            deliver(lane, {std::move(model), objective, true, switches, std::move(guesses), std::move(f)});
         });
         return lanes;
     }

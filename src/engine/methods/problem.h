@@ -33,6 +33,7 @@ struct Solution {
     bool converged = true;
     int64_t switches = 0;
     std::vector<int8_t> guesses;  // one label for each unlabelled row
+    std::vector<double> scores{};  // of all rows, where the method has them anyway
 };
 
 // Takes each fit as soon as it is ready, with the number of its point.

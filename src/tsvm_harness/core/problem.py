@@ -108,3 +108,4 @@ class Solution:
     objective: float
     converged: bool = True
     guesses: Array | None = None  # the method's own labels for the unlabelled rows
+    products: Array | None = None  # w·x of the problem's rows, where the solver gives them

@@ -13,14 +13,18 @@ from ..features.kernel import Nystroem, Rbf
 from ..features.transforms import UnitRows, apply_steps
 from ..io.dataset import Dataset
 from ..model.model import Model
-from ..search.tasks import Columns, Observer, score_all
+from ..search.tasks import Columns, Observer, products_of
 from ..solvers.supervised import linear_svc
 from .splits import Split
 
 
-def _accuracy(scores: Array, signs: Array) -> Array:
-    accuracies: Array = np.mean((scores > 0) == (signs[:, np.newaxis] > 0), axis=0)
-    return accuracies
+def _share(marks: Array) -> Array:
+    """Of each column's rows. Counting a column at a time is many times as quick as a mean."""
+    return np.array([np.count_nonzero(column) for column in marks.T]) / len(marks)
+
+
+def _accuracy(positive: Array, signs: Array) -> Array:
+    return _share(positive == (signs[:, np.newaxis] > 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +41,13 @@ class Truth(Observer):
     def _holdout(self) -> Problem:
         return Problem(self.holdout_X, np.zeros(len(self.holdout_signs), np.int8))
 
-    def columns(self, weights: Array, biases: Array, scores_on_unlabelled: Array) -> Columns:
+    def columns(self, weights: Array, biases: Array, positive_on_unlabelled: Array) -> Columns:
         columns = {}
         if self.unlabelled_signs is not None:
-            columns["acc_U"] = _accuracy(scores_on_unlabelled, self.unlabelled_signs)
+            columns["acc_U"] = _accuracy(positive_on_unlabelled, self.unlabelled_signs)
         if len(self.holdout_signs):
-            scores = score_all(self._holdout, weights, biases)
-            columns |= {
-                "acc_HO": _accuracy(scores, self.holdout_signs),
-                "pos_HO": np.mean(scores > 0, axis=0),
-            }
+            positive = products_of(self._holdout, weights) > -biases
+            columns |= {"acc_HO": _accuracy(positive, self.holdout_signs), "pos_HO": _share(positive)}
         return columns
 
 
@@ -86,7 +87,7 @@ class Trial:
 
     def evaluate(self, model: LinearModel) -> dict[str, float]:
         on_unlabelled = model.scores(self.problem.X)[self.problem.unlabelled, np.newaxis]
-        columns = self.truth.columns(model.w[np.newaxis], np.array([model.b]), on_unlabelled)
+        columns = self.truth.columns(model.w[np.newaxis], np.array([model.b]), on_unlabelled > 0)
         return {name: float(values[0]) for name, values in columns.items()}
 
     def ceiling(self) -> float | None:

@@ -96,6 +96,7 @@ def fit_in_engine(
             ("objective", np.float64),
             ("b", np.float64),
             ("w", np.float32, (problem.X.shape[1],)),
+            ("products", np.float32, (problem.X.shape[0],)),
             ("guesses", np.int8, (len(problem.unlabelled),)),
         ]
     )
@@ -112,6 +113,7 @@ def fit_in_engine(
             float(fit["objective"]),
             bool(fit["converged"]),
             fit["guesses"],
+            fit["products"],
         )
         for fit in (records[position] for position in np.argsort(records["point"]))
     ]

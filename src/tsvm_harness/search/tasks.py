@@ -2,7 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -25,15 +25,19 @@ class Observer(Bulky, ABC):
     """Adds columns of its own, such as accuracies on hidden labels. Rules never see them."""
 
     @abstractmethod
-    def columns(self, weights: Array, biases: Array, scores_on_unlabelled: Array) -> Columns:
-        """``weights`` is points × features, and the scores are rows × points."""
+    def columns(self, weights: Array, biases: Array, positive_on_unlabelled: Array) -> Columns:
+        """``weights`` is points × features, and the decisions are rows × points."""
+
+
+def products_of(problem: Problem, weights: Array) -> Array:
+    """Rows × points: the scores without their biases."""
+    in_engine = problem.X.nnz >= _ENTRIES_FOR_ENGINE  # by the matrix alone, so that a point's scores never vary
+    return products_in_engine(problem, weights).T if in_engine else problem.X @ np.ascontiguousarray(weights.T)
 
 
 def score_all(problem: Problem, weights: Array, biases: Array) -> Array:
     """Rows × points. Each point's scores lie together in memory, where sums over the rows are quick."""
-    in_engine = problem.X.nnz >= _ENTRIES_FOR_ENGINE  # by the matrix alone, so that a point's scores never vary
-    products = products_in_engine(problem, weights).T if in_engine else problem.X @ np.ascontiguousarray(weights.T)
-    scores: Array = np.add(products, biases, dtype=np.float64, order="F")
+    scores: Array = np.add(products_of(problem, weights), biases, dtype=np.float64, order="F")
     return scores
 
 
@@ -49,25 +53,40 @@ def _stacked(outcomes: Sequence[Outcome], problem: Problem) -> tuple[Array, Arra
     return np.array([model.w for model in models], np.float32), np.array([model.b for model in models], np.float64)
 
 
-def _blocks(outcomes: Sequence[Outcome], problem: Problem) -> Iterator[tuple[Array, Array]]:
+def _blocks(points: int, problem: Problem) -> Iterator[slice]:
     size = max(LANES // 2, _SCORES_AT_ONCE // max(problem.X.shape) // LANES * LANES)  # so that no lane idles
-    return (_stacked(outcomes[first : first + size], problem) for first in range(0, len(outcomes), size))
+    return (slice(first, first + size) for first in range(0, points, size))
 
 
-def _measures(problem: Problem, weights: Array, biases: Array, observer: Observer | None) -> Columns:
-    scores = score_all(problem, weights, biases)
-    on_unlabelled, positive = scores.T.take(problem.unlabelled, axis=1).T, scores > 0
-    del scores
-    with np.errstate(divide="ignore", invalid="ignore"):
-        columns = {
-            "acc_L": np.mean(positive[problem.labelled] == (problem.y[problem.labelled, np.newaxis] > 0), axis=0),
-            "entropy": label_entropy(on_unlabelled),
-            "margin": 1 / np.array([np.square(each).sum(dtype=np.float64) for each in weights]),
-            "pos_U": (on_unlabelled > 0).sum(axis=0) / np.float64(len(on_unlabelled)),
-            "sd_U": np.array([spread(each) for each in on_unlabelled.T]),
-            "one_class": positive.all(axis=0) | ~positive.any(axis=0),
-        }
-    return columns | (observer.columns(weights, biases, on_unlabelled) if observer else {})
+def _scores(problem: Problem, outcomes: Sequence[Outcome], weights: Array, biases: Array) -> Iterable[Array]:
+    """Each point's, on all rows."""
+    given = [each.products for each in outcomes if isinstance(each, Solution) and each.products is not None]
+    if len(given) < len(outcomes):
+        given = list(products_of(problem, weights).T)
+    return (np.add(products, bias, dtype=np.float64) for products, bias in zip(given, biases, strict=True))
+
+
+def _measures(
+    problem: Problem, outcomes: Sequence[Outcome], weights: Array, biases: Array, observer: Observer | None
+) -> Columns:
+    """One point at a time stays in the cache."""
+    positive, rows = np.empty((len(weights), len(problem.unlabelled)), bool), []
+    for f, w, guessed in zip(_scores(problem, outcomes, weights, biases), weights, positive, strict=True):
+        on_unlabelled = f[problem.unlabelled]
+        np.greater(on_unlabelled, 0, out=guessed)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            rows.append(
+                {
+                    "acc_L": np.mean((f[problem.labelled] > 0) == (problem.y[problem.labelled] > 0)),
+                    "entropy": label_entropy(on_unlabelled),
+                    "margin": 1 / np.square(w).sum(dtype=np.float64),
+                    "pos_U": np.count_nonzero(guessed) / np.float64(len(guessed)),
+                    "sd_U": spread(on_unlabelled),
+                    "one_class": f.min() > 0 or f.max() <= 0,
+                }
+            )
+    columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+    return columns | (observer.columns(weights, biases, positive.T) if observer else {})
 
 
 def _statuses(outcomes: Sequence[Outcome]) -> Columns:
@@ -88,7 +107,11 @@ def fit_points(
     started = time.perf_counter()
     outcomes = solver.solve(problem, points, settings)
     seconds = (time.perf_counter() - started) / len(points)
-    blocks = [_measures(problem, weights, biases, observer) for weights, biases in _blocks(outcomes, problem)]
+    whole = _stacked(outcomes, problem) if keep_weights else None  # else they may be too large to copy at once
+    blocks = []
+    for block in _blocks(len(outcomes), problem):
+        weights, biases = (whole[0][block], whole[1][block]) if whole else _stacked(outcomes[block], problem)
+        blocks.append(_measures(problem, outcomes[block], weights, biases, observer))
     fits = [outcome if isinstance(outcome, Solution) else None for outcome in outcomes]
     return {
         **_statuses(outcomes),
@@ -97,14 +120,14 @@ def fit_points(
         "seconds": np.full(len(points), seconds),
         "program": np.full(len(points), str(solver.program())),
         **{name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]},
-        **(dict(zip("wb", _stacked(outcomes, problem), strict=True)) if keep_weights else {}),
+        **(dict(zip("wb", whole, strict=True)) if whole else {}),
     }
 
 
 def held_out_scores(problem: Problem, fold: Fold, outcomes: Sequence[Outcome]) -> Columns:
     held_out, spreads = [], []
-    for weights, biases in _blocks(outcomes, problem):
-        scores = score_all(problem, weights, biases)
+    for block in _blocks(len(outcomes), problem):
+        scores = score_all(problem, *_stacked(outcomes[block], problem))
         held_out.append(scores[problem.labelled[fold.held_out]].T)
         spreads.append(spread(scores[problem.unlabelled]))
     return {**_statuses(outcomes), "scores": np.concatenate(held_out), "sd_U": np.concatenate(spreads)}

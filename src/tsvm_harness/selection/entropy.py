@@ -9,14 +9,11 @@ from .candidates import Candidates, Choice, Details, RuleOptions, Step
 CLASS_GAP = 0.02  # of the range of the entropies
 
 
-def label_entropy(scores: Array) -> Array:
-    """S = −Σ [p ln p + (1 − p) ln(1 − p)] with p = σ(f)/Σσ(f), for each column of scores on U."""
-    entropies = np.empty(scores.shape[1])
-    for column, f in enumerate(scores.T):  # one at a time stays in the cache
-        p = 1 / (1 + np.exp(-np.clip(f, -300, 300)))
-        p = np.minimum(p / p.sum(), 1 - 1e-16)
-        entropies[column] = -(p * np.log(p) + (1 - p) * np.log1p(-p)).sum()
-    return entropies
+def label_entropy(f: Array) -> float:
+    """S = −Σ [p ln p + (1 − p) ln(1 − p)] with p = σ(f)/Σσ(f), for the scores on U."""
+    p = 1 / (1 + np.exp(-np.clip(f, -300, 300)))
+    p = np.minimum(p / p.sum(), 1 - 1e-16)
+    return -float((p * np.log(p) + (1 - p) * np.log1p(-p)).sum())
 
 
 def equivalence_classes(table: pd.DataFrame) -> list[pd.DataFrame]:
