@@ -40,7 +40,7 @@ CHANGES = {
     "the shares that the scores show": {"has_mixture": False},
     "naive Bayes in the student": {"student_bayes": 0},
     "the choice among students": {"students": DEFAULT.students[:1]},
-    "leaning on the shares": {"leaning_labels": 1e6},
+    "leaning on the shares": {"leaning_labels": 1e6, "encoder_leaning_labels": 1e6},
 }
 PARTS = {name: CHANGES[name] for name in os.environ.get("PARTS", ";".join(CHANGES)).split(";")}
 

@@ -141,7 +141,9 @@ def recipe_for(pool: Pool, labels: Labels, usual: Recipe) -> Recipe:
         return replace(usual, candidates=FROM_HINTS_ALONE)
     if len(labels.labelled) > MOST_SAMPLED and not labels.multi:
         return WITHOUT_GRAPH
-    return replace(usual, score_spread=usual.encoder_spread) if pool.encoders else usual
+    if pool.encoders:
+        return replace(usual, score_spread=usual.encoder_spread, leaning_labels=usual.encoder_leaning_labels)
+    return usual
 
 
 def _refuse_too_many_weights(pool: Pool, labels: Labels) -> None:
