@@ -93,3 +93,9 @@ def test_very_many_labels_need_no_graph(monkeypatch):
 def test_the_engine_is_named_only_where_it_fitted():
     two = TICKETS.replace({"label": {"account": "billing"}})
     assert ["engine" in th.fit(rows, quiet=True).summary["program"] for rows in (TICKETS, two)] == [False, True]
+
+
+@pytest.mark.parametrize(("repeats", "has_grams"), [(1, True), (10, False)])
+def test_only_short_texts_give_character_n_grams(repeats, has_grams):
+    texts = ((TICKETS["text"] + " ") * repeats).tolist()
+    assert ("fund…" in Pool.of(Inputs(texts), seed=0).blocks[0].steps[0].terms) == has_grams

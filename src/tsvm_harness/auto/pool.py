@@ -112,9 +112,11 @@ class Pool:
     @cached_property
     def blocks(self) -> list[Block]:
         """The first is the words, or else the numbers."""
+        inputs, recipe = self.inputs[self.rows], self.recipe
+        are_short = np.median(list(map(len, inputs.texts or [""]))) <= recipe.short_text
         blocks = fitted_blocks(
-            self.inputs[self.rows],
-            gram_words=0 if self.encoders and not self.recipe.grams_beside_encoder else self.recipe.gram_words,
+            inputs,
+            gram_words=recipe.gram_words if are_short and (recipe.grams_beside_encoder or not self.encoders) else 0,
             lengths=self._lengths,
             standardise=self.standardise,
             encoders=self.encoders,

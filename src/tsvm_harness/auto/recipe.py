@@ -60,6 +60,7 @@ class Recipe:
 
     # Features and views. A length is a part of a row's own.
     gram_words: int = 60  # a text's first words, which also give their character n-grams unless there is an encoder
+    short_text: int = 200  # in characters. Where most texts are longer, n-grams double the work for little
     grams_beside_encoder: bool = False
     openings_length: float = 0.3  # beside the words, in the model
     openings_view: tuple[float, float] = (0.6, 0.3)  # their length in their view, without vectors and with them
