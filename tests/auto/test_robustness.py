@@ -1,5 +1,7 @@
 """More data, or worse data, does no harm. All rows here are generated."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +14,7 @@ from test_all_classes import clusters
 import tsvm_harness as th
 from tsvm_harness.auto import fit, pool
 from tsvm_harness.auto.pool import Pool
+from tsvm_harness.auto.recipe import BAYES, DEFAULT
 from tsvm_harness.core.labels import Labels
 from tsvm_harness.core.schema import Inputs
 
@@ -99,3 +102,12 @@ def test_the_engine_is_named_only_where_it_fitted():
 def test_only_short_texts_give_character_n_grams(repeats, has_grams):
     texts = ((TICKETS["text"] + " ") * repeats).tolist()
     assert ("fund…" in Pool.of(Inputs(texts), seed=0).blocks[0].steps[0].terms) == has_grams
+
+
+def test_naive_bayes_starts_from_the_labels_where_classes_are_many():
+    rng, truth = np.random.default_rng(0), np.arange(400) % 40
+    texts = [" ".join(f"{'abcdefgh'[k % 8]}{'pqrst'[k // 8]}{'uvwxyz'[j]}" for j in rng.choice(6, 4)) for k in truth]
+    labels = Labels.from_codes(np.arange(40), np.where(np.arange(400) < 80, truth, -1))
+    alone = replace(DEFAULT, candidates=tuple(each for each in DEFAULT.candidates if each.method == BAYES))
+    model = fit.fit_model(Pool.of(Inputs(texts), seed=0), labels, recipe=alone).model
+    assert np.mean(model.predict(texts[80:]) == truth[80:]) > 0.95

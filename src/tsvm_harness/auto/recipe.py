@@ -19,7 +19,7 @@ _FEW_CLASSES, _MANY_CLASSES = range(2, 31), range(31, MAX_CLASSES + 1)  # least 
 class Candidate:
     """A method on a view, for some numbers of classes. ``weight`` is its prior weight in the blend.
 
-    Naive Bayes goes on from the candidate before it on the same view.
+    Naive Bayes goes on from the candidate before it on the same view, if there is one.
     """
 
     method: str
@@ -40,7 +40,6 @@ class Student:
 class Recipe:
     candidates: tuple[Candidate, ...] = (
         Candidate(TSVM, PLAIN, 5, _FEW_CLASSES),
-        Candidate(LOGISTIC, PLAIN, 1, _MANY_CLASSES),
         Candidate(BAYES, PLAIN, 2),
         Candidate(LOGISTIC, SMOOTHED, 4, _MANY_CLASSES),
         Candidate(ENGINE, MAIN_TOPICS, 12, range(2, 3)),
