@@ -5,6 +5,7 @@ import pandas as pd
 from measuring import HARNESS, SHARED, measure, run_parts, verdict
 from text_tasks import NAMES, RUNTIME, text_task
 
+from tsvm_harness.auto.recipe import usual_recipe
 from tsvm_harness.features.encoders.encoder import Encoder
 
 
@@ -26,10 +27,11 @@ def no_labels(_):
         classes = task.descriptions()
         texts = [*(classes[name][0] for name in task.classes), *task.texts[task.size :]]
         described, test = np.split(encoder.encode(texts, RUNTIME)[:, : encoder.width], [len(classes)])
+        words = task.pool([], recipe=usual_recipe(multi=False, is_described=True))
         rows[task.name] = {
             "nearest": 100 * np.mean((test @ described.T).argmax(axis=1) == task.truth[task.size :]),
             "minilm": 100 * task.accuracy(task.fit(task.pool(["minilm"]), [], classes).model),
-            "words": 100 * task.accuracy(task.fit(task.pool([]), [], classes).model),
+            "words": 100 * task.accuracy(task.fit(words, [], classes).model),
         }
     print((table := pd.DataFrame(rows).T).round(1).to_string())
     eight = table.drop(["newsgroups", "german-news"], errors="ignore")

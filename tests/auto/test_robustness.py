@@ -104,6 +104,16 @@ def test_only_short_texts_give_character_n_grams(repeats, has_grams):
     assert ("fund…" in Pool.of(Inputs(texts), seed=0).blocks[0].steps[0].terms) == has_grams
 
 
+def test_a_description_matches_parts_of_words_in_long_texts():
+    rng, filler = np.random.default_rng(0), " ".join(["and so on and so forth"] * 12)
+    words = {"birds": ["songbirds", "seabirds", "shorebirds"], "ships": ["steamships", "warships", "airships"]}
+    truth = rng.choice(list(words), 60)
+    texts = [f"{' '.join(rng.choice(words[name], 5))} {filler}" for name in truth]
+    classes = {"first": "birds", "second": "ships"}
+    model = th.fit(pd.DataFrame({"text": texts}), classes=classes, quiet=True).model
+    assert [classes[name] for name in model.predict(texts)] == truth.tolist()
+
+
 def test_naive_bayes_starts_from_the_labels_where_classes_are_many():
     rng, truth = np.random.default_rng(0), np.arange(400) % 40
     texts = [" ".join(f"{'abcdefgh'[k % 8]}{'pqrst'[k // 8]}{'uvwxyz'[j]}" for j in rng.choice(6, 4)) for k in truth]

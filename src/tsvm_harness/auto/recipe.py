@@ -1,5 +1,6 @@
 """Every tuned number of the learner, and its candidates. ``benchmarks/ablate.py`` measures what each part is worth."""
 
+import math
 from dataclasses import dataclass, replace
 
 from ..core.labels import MAX_CLASSES
@@ -59,7 +60,7 @@ class Recipe:
 
     # Features and views. A length is a part of a row's own.
     gram_words: int = 60  # a text's first words, which also give their character n-grams unless there is an encoder
-    short_text: int = 200  # in characters. Where most texts are longer, n-grams double the work for little
+    short_text: float = 200  # in characters. Where most texts are longer, n-grams double the work for little
     grams_beside_encoder: bool = False
     openings_length: float = 0.3  # beside the words, in the model
     openings_view: tuple[float, float] = (0.6, 0.3)  # their length in their view, without vectors and with them
@@ -192,3 +193,9 @@ MULTI_LABEL = replace(
     grams_beside_encoder=True,
     overdispersion=2.4,  # which of the rare classes have a label moves the estimate and the model apart
 )
+
+
+def usual_recipe(*, multi: bool, is_described: bool = False) -> Recipe:
+    """A description has few words, and n-grams let it match their other forms, in texts of any length."""
+    recipe = MULTI_LABEL if multi else DEFAULT
+    return replace(recipe, short_text=math.inf) if is_described else recipe

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ..auto.fit import fit_model
 from ..auto.pool import Pool
 from ..auto.prior import clamped
-from ..auto.recipe import DEFAULT, MULTI_LABEL
+from ..auto.recipe import usual_recipe
 from ..auto.suspects import conflicting_copies
 from ..core.errors import InputError
 from ..core.labels import Labels
@@ -149,7 +149,7 @@ class AutoS3VM(PartlyLabelledClassifier):
         if labels.multi and self.share is not None:
             raise InputError("share is for one class a row")
         with closing(make_executor(1 if self.n_jobs is None else self.n_jobs, client=client)) as executor:
-            seed, recipe = seed_from(self.random_state), MULTI_LABEL if labels.multi else DEFAULT
+            seed, recipe = seed_from(self.random_state), usual_recipe(multi=labels.multi)
             pool = Pool.of(Inputs(numbers=self._fit_kernel(X, seed)), seed=seed, recipe=recipe)
             fit = fit_model(pool, labels, share=self.share, runtime=Runtime(executor, quiet=not self.verbose))
         if conflicts := conflicting_copies(pool.fingerprints, labels):

@@ -11,7 +11,7 @@ import pandas as pd
 from ..auto.fit import Fit, fit_model
 from ..auto.hints import sources_of
 from ..auto.pool import Pool
-from ..auto.recipe import DEFAULT, MULTI_LABEL, QUICK
+from ..auto.recipe import QUICK, usual_recipe
 from ..core.errors import InputError
 from ..core.labels import Labels
 from ..core.matrices import Array
@@ -83,7 +83,7 @@ class LabellingRun:
             seed=settings.seed,
             standardise=data.schema is not None,
             encoders=list(map(with_graph, encoders)) if settings.tune_on else encoders,
-            recipe=MULTI_LABEL if data.labels.multi else DEFAULT,
+            recipe=usual_recipe(multi=data.labels.multi, is_described=any(settings.classes.values())),
             runtime=runtime,
         )
         self.fingerprints = self._pool.fingerprints
