@@ -50,20 +50,21 @@ def beside_the_record(solver, algorithm):
         yield name, *beside(solver, Trial.of(reference_split(name)), recorded)
 
 
-@functools.cache
-def original_grid_seconds():
-    """A third of the W × U pairs, each W and each U three times, with R running through its 13 values."""
-    steps = list(enumerate(powers_of_ten(-4, 4)))
-    pairs = [(W, U) for i, W in steps for j, U in steps if (i + j) % 3 == 0]
+def original_grid_seconds(between=lambda: None):
+    """A third of the W × U pairs, each W and each U three times, with R running through its 13 values.
+
+    ``between`` is called after each W, so that what it times meets the same changes in the machine's load.
+    """
+    steps, seconds = powers_of_ten(-4, 4), []
     with tempfile.TemporaryDirectory() as folder:
         reference_split("rcv1-ccat").write_inputs(folder)
-        commands = [
-            [original("ORIGINAL_SVMLIN"), "-A", 2, "-W", W, "-U", U, "-R", (38 + 5 * k % 13) / 100, *FILES]
-            for k, (W, U) in enumerate(pairs)
-        ]
-        seconds = sum(measure(command, folder).cpu for command in commands)
-    total = seconds / len(pairs) * 1053
-    print(f"original: {seconds:.0f} CPU s for {len(pairs)} points, so {total:.0f} s for 1,053")
+        for i, W in enumerate(steps):
+            for U in steps[-i % 3 :: 3]:
+                flags = ["-A", 2, "-W", W, "-U", U, "-R", (38 + 5 * len(seconds) % 13) / 100]
+                seconds.append(measure([original("ORIGINAL_SVMLIN"), *flags, *FILES], folder).cpu)
+            between()
+    total = np.mean(seconds) * 1053
+    print(f"original: {sum(seconds):.0f} CPU s for {len(seconds)} points, so {total:.0f} s for 1,053")
     return total
 
 
@@ -100,18 +101,23 @@ def authors_grid(_):
         judge_parity(name, *beside("svmlin", trial, theirs))
 
 
-def grid(folder):
-    """The median of three alternating runs with one job and with two."""
-    command = [*HARNESS, "grid", "svmlin", *RCV1, "--quiet", "--json"]
-    runs = [[measure([*command, "--jobs", jobs, "--out", f"{k}-{jobs}"], folder) for jobs in (1, 2)] for k in range(3)]
-    for one, two in runs:
-        print(f"one job: {one.cpu:.1f} CPU s, {one.wall:.1f} s; two jobs: {two.cpu:.1f} CPU s, {two.wall:.1f} s")
-    summary = json.loads(runs[0][0].stdout)
+def _grid(jobs):
+    with tempfile.TemporaryDirectory() as folder:
+        return measure([*HARNESS, "grid", "svmlin", *RCV1, "--quiet", "--json", "--jobs", jobs], folder)
+
+
+def grid(_):
+    """The mean of nine runs with one job, which alternate with the original's."""
+    runs = []
+    theirs, ours = original_grid_seconds(lambda: runs.append(_grid(1))), [run.cpu for run in runs]
+    summary = json.loads(runs[0].stdout)
     print({key: summary[key] for key in ("n_points", "n_failed", "baseline_HO", "best_HO", "ceiling_HO", "selected")})
-    verdict("two jobs against one", np.median([one.wall / two.wall for one, two in runs]), at_least=1.6)
-    verdict(
-        "CPU time, original / ours", original_grid_seconds() / np.median([one.cpu for one, _ in runs]), at_least=650
-    )
+    print(f"ours: {np.mean(ours):.2f} CPU s, the mean of {np.round(ours, 1)}")
+    verdict("CPU time, original / ours", theirs / np.mean(ours), at_least=650)
+
+
+def two_jobs(_):
+    verdict("two jobs against one", np.median([_grid(1).wall / _grid(2).wall for _ in range(3)]), at_least=1.6)
 
 
 def grid_memory(folder):
@@ -144,10 +150,11 @@ def one_fit(folder):
 
 def estimators(folder):
     """A whole Python process that reads rcv1-ccat and fits it once, with 90 labels."""
+    theirs = original_grid_seconds()
     for name in ("AutoS3VM", "S4VM", "WellSVM"):
         cost = measure([sys.executable, "-c", ONE_ESTIMATOR, name, *RCV1[1::2]], folder, memory=True)
         print(f"{name}: {cost.cpu:.1f} CPU s, hold-out accuracy {cost.stdout.strip()}")
-        verdict(f"{name}: CPU time, the original's grid / one fit", original_grid_seconds() / cost.cpu, at_least=30)
+        verdict(f"{name}: CPU time, the original's grid / one fit", theirs / cost.cpu, at_least=30)
         verdict(f"{name}: GB", cost.peak_gb, at_most=2)
 
 
@@ -175,4 +182,4 @@ def memory(folder):
 
 
 if __name__ == "__main__":
-    run_parts(parity, authors_grid, grid, grid_memory, one_fit, annealing, estimators, inner_loop, memory)
+    run_parts(parity, authors_grid, grid, two_jobs, grid_memory, one_fit, annealing, estimators, inner_loop, memory)
