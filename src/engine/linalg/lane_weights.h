@@ -97,8 +97,8 @@ private:
     template <class T>
     static void prefetch(const T* items, int64_t count) {
         const char* bytes = reinterpret_cast<const char*>(items);
-        const size_t size = std::min<size_t>(count * sizeof(T), 512);
-        for (size_t offset = 0; offset < size; offset += 64) __builtin_prefetch(bytes + offset, 0, 2);
+        const size_t size = std::min<size_t>(count * sizeof(T), 1024);
+        for (size_t offset = 0; offset < size; offset += 64) __builtin_prefetch(bytes + offset);
     }
 
     Matrix x_;
