@@ -17,7 +17,7 @@ from ..solvers.contract import Outcome, Point, Settings, Solver
 
 Columns: TypeAlias = dict[str, Array]  # one entry a point
 
-_SCORES_AT_ONCE = 1 << 21  # smaller blocks multiply slowly, and larger ones spend their time on page faults
+_SCORES_AT_ONCE = 1 << 22  # smaller blocks multiply slowly, and larger ones spend their time on page faults
 _ENTRIES_FOR_ENGINE = 500_000  # with fewer non-zeros, starting the engine costs more than it saves
 
 
