@@ -17,6 +17,8 @@ from ..search.tasks import Columns, Observer, products_of
 from ..solvers.supervised import linear_svc
 from .splits import Split
 
+_CEILING_TOLERANCE = 1e-4  # only its accuracy is wanted, which further steps hardly move
+
 
 def _share(marks: Array) -> Array:
     """Of each column's rows. Counting a column at a time is many times as quick as a mean."""
@@ -96,7 +98,8 @@ class Trial:
             return None
         y = self.problem.y.copy()
         y[self.problem.unlabelled] = self.truth.unlabelled_signs
-        return self.evaluate(linear_svc(self.problem.relabelled(y), 1, intercept=True))["acc_HO"]
+        model = linear_svc(self.problem.relabelled(y), 1, intercept=True, tolerance=_CEILING_TOLERANCE)
+        return self.evaluate(model)["acc_HO"]
 
 
 def test_checksum(test: Dataset, trial: Trial) -> str:

@@ -17,17 +17,20 @@ _MOST_NEWTON_STEPS, _MOST_CONJUGATE_STEPS, _MOST_HALVINGS = 100, 200, 40
 _FORCING = 0.01  # conjugate gradients stop once the squared residual has shrunk by this factor
 
 
-def linear_svc(problem: Problem, C: float, *, intercept: bool) -> LinearModel:
+def linear_svc(problem: Problem, C: float, *, intercept: bool, tolerance: float = _TOLERANCE) -> LinearModel:
     """Minimise ½(‖w‖² + b²) + C Σ H(yf)² over the labelled rows."""
-    return fit_svm(Features.of(problem.X[problem.labelled]), problem.y[problem.labelled], C, intercept=intercept)
+    rows, signs = Features.of(problem.X[problem.labelled]), problem.y[problem.labelled]
+    return fit_svm(rows, signs, C, intercept=intercept, tolerance=tolerance)
 
 
-def fit_svm(rows: Features, signs: Array, costs: Array | float, *, intercept: bool) -> LinearModel:
+def fit_svm(
+    rows: Features, signs: Array, costs: Array | float, *, intercept: bool, tolerance: float = _TOLERANCE
+) -> LinearModel:
     """The same for rows that all have a label, each with its own C or all with one."""
     X, columns = rows.used_columns()
     X = X.with_constant(float(intercept))
     X = Features(X.sparse.astype(np.float64), X.dense.astype(np.float64))
-    solution = _minimise(X, signs.astype(np.float64), np.full(len(rows), 2.0) * costs)
+    solution = _minimise(X, signs.astype(np.float64), np.full(len(rows), 2.0) * costs, tolerance)
     return LinearModel(solution[:-1], float(solution[-1])).widened(columns, rows.shape[1])
 
 
@@ -36,7 +39,7 @@ def baseline_model(problem: Problem) -> LinearModel:
     return linear_svc(problem, BASELINE_C, intercept=False)
 
 
-def _minimise(X: Features, signs: Array, costs: Array) -> Array:
+def _minimise(X: Features, signs: Array, costs: Array, tolerance: float) -> Array:
     """½[‖w‖² + Σ cost·H(yf)²], by finite Newton steps (Keerthi and DeCoste 2005)."""
 
     def objective(w: Array, f: Array) -> float:
@@ -47,7 +50,7 @@ def _minimise(X: Features, signs: Array, costs: Array) -> Array:
         active = np.flatnonzero(signs * f < 1)
         support, value = X[active], objective(w, f)
         gradient = w + support.transposed_times((costs * (f - signs))[active])
-        if gradient @ gradient <= 2 * _TOLERANCE * value:  # the objective is 1-strongly convex
+        if gradient @ gradient <= 2 * tolerance * value:  # the objective is 1-strongly convex
             break
         step = _newton_step(support, costs[active], gradient)
         change, lengths = X @ step, 0.5 ** np.arange(_MOST_HALVINGS)
