@@ -12,6 +12,7 @@ from support import ROOT, hub_folder, needed
 from tiny_encoders import WIDTH, tiny_encoder, tiny_torch_encoder
 
 import tsvm_harness as th
+from tsvm_harness.auto import recipe
 from tsvm_harness.auto.recipe import DEFAULT
 from tsvm_harness.core import cancellation
 from tsvm_harness.core.labels import Labels
@@ -22,7 +23,6 @@ from tsvm_harness.features.encoders.exporting import with_graph
 from tsvm_harness.features.encoders.graph import Graph
 from tsvm_harness.features.encoders.torch_layers import UpperLayers
 from tsvm_harness.features.encoders.tuning import tuned_weights
-from tsvm_harness.labelling import run
 from tsvm_harness.model.model import encoders_of
 from tsvm_harness.runtime.executors import LocalExecutor, Runtime
 
@@ -40,7 +40,7 @@ def torch_is_there():
 @pytest.fixture
 def always_tuned(monkeypatch):
     """The folds would hardly keep the tuning of random weights."""
-    monkeypatch.setattr(run, "DEFAULT", replace(DEFAULT, tuning_lead=-100, clear_lead=100))
+    monkeypatch.setattr(recipe, "DEFAULT", replace(DEFAULT, tuning_lead=-100, clear_lead=100))
 
 
 def changes(encoder, *visible, jobs=1, **settings):
@@ -108,7 +108,7 @@ def test_a_seed_repeats_and_the_file_holds_the_tuned_weights(always_tuned):
 
 def test_the_folds_reject_a_tuning_that_does_harm(monkeypatch):
     hub_folder("minilm")
-    monkeypatch.setattr(run, "DEFAULT", replace(DEFAULT, tuning=replace(DEFAULT.tuning, rate=0.3, steps=3)))
+    monkeypatch.setattr(recipe, "DEFAULT", replace(DEFAULT, tuning=replace(DEFAULT.tuning, rate=0.3, steps=3)))
     tuned, plain = (th.fit(TICKETS, encoder="minilm", tune=tune, quiet=True) for tune in (True, False))
     assert not tuned.summary["tuned"] and "no clear gain from tuning" in tuned.summary["statement"]
     np.testing.assert_array_equal(tuned.model.weights, plain.model.weights)
@@ -138,7 +138,7 @@ def test_what_cannot_be_tuned_says_why(monkeypatch):
 
 
 def test_several_labels_a_row_are_tuned_on(monkeypatch):
-    monkeypatch.setattr(run, "MULTI_LABEL", replace(run.MULTI_LABEL, tuning_lead=-100, clear_lead=100))
+    monkeypatch.setattr(recipe, "MULTI_LABEL", replace(recipe.MULTI_LABEL, tuning_lead=-100, clear_lead=100))
     rows = ROOT / "examples/tickets-with-tags.csv"
     model = th.fit(rows, multi_label=True, encoder=tiny_encoder("tiny"), tune=True, quiet=True).model
     assert model.origin["tuned"] and model.predict(TEXTS).shape == (len(TEXTS), 3)
