@@ -107,10 +107,12 @@ def test_a_seed_repeats_and_the_file_holds_the_tuned_weights(always_tuned):
 
 
 def test_the_folds_reject_a_tuning_that_does_harm(monkeypatch):
-    hub_folder("minilm")
-    monkeypatch.setattr(recipe, "DEFAULT", replace(DEFAULT, tuning=replace(DEFAULT.tuning, rate=0.3, steps=3)))
-    tuned, plain = (th.fit(TICKETS, encoder="minilm", tune=tune, quiet=True) for tune in (True, False))
-    assert not tuned.summary["tuned"] and "no clear gain from tuning" in tuned.summary["statement"]
+    ruinous = replace(DEFAULT.tuning, rate=0.3, steps=3)  # and its vectors swamp the words, which tell the classes
+    monkeypatch.setattr(recipe, "DEFAULT", replace(DEFAULT, tuning=ruinous, tuned_length=1000))
+    rows, folder = pd.read_csv(TICKETS), tiny_encoder("tiny")
+    rows["label"] = th.fit(rows, quiet=True).model.predict(TEXTS)
+    tuned, plain = (th.fit(rows, encoder=folder, tune=tune, quiet=True) for tune in (True, False))
+    assert not tuned.summary["tuned"] and "labels speak against tuning" in tuned.summary["statement"]
     np.testing.assert_array_equal(tuned.model.weights, plain.model.weights)
 
 

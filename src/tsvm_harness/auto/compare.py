@@ -53,7 +53,7 @@ def compare(students: list[list[Linear]], pool: Pool, calibrator: Calibrator) ->
 
 
 def preferred(losses: Array, is_tuned: Array, expects_gain: bool, recipe: Recipe) -> int:
-    """``losses`` is models × tested rows, with the supervised SVM last. A model that ``is_tuned`` costs more to run.
+    """``losses`` is models × tested rows, with the supervised SVM last.
 
     A few dozen labels rarely prove a gain, so the best student stays unless the SVM leads by more than the noise.
     Where no gain is to be expected from unlabelled rows, it is the student that has to show a lead.

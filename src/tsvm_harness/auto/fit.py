@@ -29,6 +29,7 @@ from .likeness import without_strangers
 from .packing import calibrated_model, plain_model, with_familiarity, with_hint_tables
 from .pool import MOST_SAMPLED, Pool
 from .prior import ClassPrior
+from .pseudo_labels import rows_to_tune_on, with_pseudo_labels
 from .recipe import ENGINE, FROM_HINTS_ALONE, TUNED, WITHOUT_GRAPH, Recipe
 from .search import search
 from .shares import reported_shares
@@ -101,11 +102,13 @@ def fit_model(
     shares = None if given is None else of_distinct_rows(given, pool, all_labels)
     visible, priors = starting_points(pool, validation, sources, shares, recipe, runtime)
     pools = [pool] * len(priors)
-    tuned = pool.tuned(validation.visible, recipe.tuning, tune_on) if tune_on and validation.folds else None
-    candidates = search(tuned or pools, sources, visible, priors, recipe, runtime)
-    teachers = blend({each: own for each, own in candidates.items() if each.view != TUNED}, validation, recipe)
+    candidates = search(pools, sources, visible, priors, recipe, runtime)
+    teachers = blend(candidates, validation, recipe)
     students = distil_all(pools, validation, teachers, priors, recipe, runtime)
-    if tuned:
+    if tune_on and validation.folds:
+        guessed = with_pseudo_labels(candidates, validation, recipe)
+        tuned = pool.tuned(rows_to_tune_on(labels, recipe), guessed, recipe.tuning, tune_on)
+        candidates |= search(tuned, sources, visible, priors, recipe.on_view(TUNED), runtime)
         students += distil_all(tuned, validation, blend(candidates, validation, recipe), priors, recipe, runtime)
 
     fit = Fit(

@@ -150,12 +150,13 @@ class Pool:
             TUNED: recipe.tuned_length,
         }
 
-    def tuned(self, visible: Sequence[Labels], settings: TuningSettings, device: str) -> list["Pool"]:
-        """For each fit, the pool with its encoders tuned on the labels that the fit sees. The views are shared."""
+    def tuned(self, rows: Array, visible: Sequence[Labels], settings: TuningSettings, device: str) -> list["Pool"]:
+        """For each fit, the pool with its encoders tuned on its labels of the ``rows``. The views are shared."""
         texts, parts = self.inputs[self.rows].texts or [], [[block] * len(visible) for block in self.blocks]
+        examples = [texts[row] for row in rows], [labels[rows] for labels in visible]
         for place, block in enumerate(self.blocks):
             if isinstance(encoder := block.steps[0], Encoder):
-                layer, changes = tuned_weights(encoder, texts, visible, settings, self.seed, device, self.runtime)
+                layer, changes = tuned_weights(encoder, *examples, settings, self.seed, device, self.runtime)
                 together = encoder.tuned(layer, changes).encode(texts, self.runtime)  # the lower layers run once
                 shared, *own = np.hsplit(together, encoder.gives + encoder.width * np.arange(len(visible)))
                 parts[place] = [

@@ -12,7 +12,7 @@ TSVM, ENGINE, LOGISTIC, BAYES = "TSVM", "the engine's TSVMs", "logistic regressi
 WITH_DESCRIPTIONS, FULLEST = "features and descriptions", "the fullest view"
 DESCRIBED, SELF_TRAINING = "descriptions", "self-training from hints"
 
-_TUNING = TuningSettings(frozen=0.5, steps=15, rate=4e-4, tokens_a_text=64, tokens_a_step=3000)
+_TUNING = TuningSettings(frozen=0.5, steps=15, rate=4e-4, tokens_a_text=64, tokens_a_step=3000, rows_a_step=130)
 _FEW_CLASSES, _MANY_CLASSES = range(2, 31), range(31, MAX_CLASSES + 1)  # least squares confuses many classes
 
 
@@ -52,8 +52,8 @@ class Recipe:
         Candidate(SELF_TRAINING, PLAIN, 2),
         Candidate(TSVM, WITH_DESCRIPTIONS, 5, _FEW_CLASSES),
         Candidate(LOGISTIC, WITH_DESCRIPTIONS, 2, _MANY_CLASSES),
-        Candidate(TSVM, TUNED, 5, _FEW_CLASSES),
-        Candidate(LOGISTIC, TUNED, 1, _MANY_CLASSES),
+        Candidate(TSVM, TUNED, 20, _FEW_CLASSES),
+        Candidate(LOGISTIC, TUNED, 2, _MANY_CLASSES),
     )
 
     has_graph: bool = True
@@ -87,7 +87,9 @@ class Recipe:
 
     # Tuning an encoder
     tuning: TuningSettings = _TUNING
-    tuning_lead: float = 1  # that a tuned student needs, in log loss summed over the labelled rows
+    tuning_rows: tuple[int, int] = (600, 2000)  # the least, made up with unlabelled rows, and the most
+    surest: float = 0.7  # the part of a class's guesses among those that serve as labels
+    tuning_lead: float = -2  # that a tuned student needs, in summed log loss: a few labels cannot show a small gain
 
     # The class prior
     share_penalty: float = 0.5  # of the ridge model whose scores show the shares
@@ -161,6 +163,9 @@ class Recipe:
     length_power: float = 0.3  # of its rank by its number of terms
     screening_cost: float = 1  # the C of the logistic regression that ranks rows for screening
     screening_negatives: int = 100  # unread rows that it takes for negatives
+
+    def on_view(self, view: str) -> "Recipe":
+        return replace(self, candidates=tuple(each for each in self.candidates if each.view == view))
 
 
 DEFAULT = Recipe()

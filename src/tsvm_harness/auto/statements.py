@@ -46,8 +46,8 @@ def of_baseline(no_gap: bool, pool: Pool) -> str:
 
 def of_tuning(is_kept: bool) -> str:
     if is_kept:
-        return "Held-out labels speak for tuning the encoder, so the model has its tuned layers too."
-    return "Held-out labels showed no clear gain from tuning the encoder, so the model does without."
+        return "Held-out labels did not speak against tuning the encoder, so the model has its tuned layers too."
+    return "Held-out labels speak against tuning the encoder, so the model does without."
 
 
 def of_predictions(decisions: Array) -> list[str]:

@@ -19,8 +19,7 @@ from .graph import Graph
 from .libraries import require
 from .torch_layers import UpperLayers
 
-_MOST_LABELS = 2000  # more would not be reached in a few steps
-_TOKENS_A_BATCH = 512
+_TOKENS_A_BATCH = 256
 _LEAST_FILLED = 0.65  # of a batch's longest text; the rest is padding
 _WARM_UP_STEPS = 2
 
@@ -34,11 +33,12 @@ class TuningSettings:
     rate: float
     tokens_a_text: int
     tokens_a_step: int
+    rows_a_step: int
 
 
 @dataclass(frozen=True, eq=False)
 class _Batch:
-    """``rows`` are positions among the labelled ones, and ``frozen`` has all that the upper layers take for them."""
+    """``frozen`` has all that the upper layers take for the ``rows``."""
 
     rows: Array
     mask: Any
@@ -63,40 +63,30 @@ def tuned_weights(
     device: str,
     runtime: Runtime,
 ) -> tuple[int, list[Array]]:
-    """The first tuned layer, and the changes to the weights under each of the ``visible`` labels.
-
-    The first of these has all labels, and the others some of them.
-    """
+    """The first tuned layer, and the changes to the weights under each of the texts' ``visible`` labels."""
     graph = Graph(files := encoder.checked_files())
     if not graph.layer_inputs:
         raise InputError(f"{encoder.place}: its ONNX graph shows no layers of attention, so it cannot be tuned")
-    layer, labels = int(settings.frozen * len(graph.layer_inputs)), visible[0]
+    layer = int(settings.frozen * len(graph.layer_inputs))
     layers, tokens = UpperLayers(graph, layer, device), Tokens(files, graph, encoder.prompt, settings.tokens_a_text)
-    ids = [tokens.of(shortened(texts[row])) for row in labels.labelled[:_MOST_LABELS].tolist()]
-    sees, batches = np.array([np.isin(labels.labelled, each.labelled) for each in visible]), []
-    for rows in _grouped(np.array(list(map(len, ids))), sees[:, :_MOST_LABELS]):
-        lengths = np.array([len(ids[row]) for row in rows])
+    ids, batches = [tokens.of(shortened(text)) for text in texts], []
+    for group in _grouped(np.array(list(map(len, ids)))):
+        lengths = np.array([len(ids[k]) for k in group])
         mask = layers.tensor(np.arange(lengths.max()) < lengths[:, np.newaxis])
-        batches.append(_Batch(rows, mask, layers.frozen(tokens.batch([ids[row] for row in rows]))))
-    work = [
-        partial(
-            _changes, layers, [each for each in batches if own[each.rows[0]]], labels, encoder.pooling, settings, seed
-        )
-        for own in sees
-    ]
+        batches.append(_Batch(group, mask, layers.frozen(tokens.batch([ids[k] for k in group]))))
+    work = [partial(_changes, layers, batches, labels, encoder.pooling, settings, seed) for labels in visible]
     with layers.one_thread():
         return layer, Runtime(LocalExecutor(getattr(runtime.executor, "jobs", None)), runtime.quiet).results(
             f"tuning {encoder.title}", work
         )
 
 
-def _grouped(lengths: Array, sees: Array) -> list[Array]:
-    """Batches of texts of like length. A fit sees all rows of a batch or none."""
-    groups, batches = np.unique(sees, axis=1, return_inverse=True)[1].ravel(), list[list[int]]()
-    for row in np.lexsort([-lengths, groups]).tolist():
-        first = batches[-1][0] if batches else row
-        is_full = batches and (len(batches[-1]) + 1) * lengths[first] > _TOKENS_A_BATCH
-        if not batches or is_full or groups[first] != groups[row] or lengths[row] < _LEAST_FILLED * lengths[first]:
+def _grouped(lengths: Array) -> list[Array]:
+    """Batches of texts of like length."""
+    batches = list[list[int]]()
+    for row in np.argsort(-lengths, kind="stable").tolist():
+        longest = lengths[batches[-1][0] if batches else row]
+        if not batches or (len(batches[-1]) + 1) * longest > _TOKENS_A_BATCH or lengths[row] < _LEAST_FILLED * longest:
             batches.append([])
         batches[-1].append(row)
     return list(map(np.array, batches))
@@ -112,11 +102,13 @@ def _changes(
         rising, falling = (step + 1) / _WARM_UP_STEPS, (settings.steps - step) / (settings.steps - _WARM_UP_STEPS)
         optimiser.param_groups[0]["lr"] = settings.rate * min(rising, falling, 1)
         drawn = [batches[k] for k in rng.permutation(len(batches))]
-        drawn = drawn[: 1 + np.searchsorted(np.cumsum([each.mask.numel() for each in drawn]), settings.tokens_a_step)]
+        rows, tokens = np.cumsum([(len(each.rows), each.mask.numel()) for each in drawn], axis=0).T
+        drawn = drawn[: 1 + np.sum((rows < settings.rows_a_step) & (tokens < settings.tokens_a_step))]
         states = zip(layers(weights, [each.frozen for each in drawn]), drawn, strict=True)
         vectors = torch.vstack([_pooled(own, each.mask, pooling) for own, each in states])
         vectors = torch.nn.functional.normalize(vectors)
-        targets, costs = map(layers.tensor, _pairs(labels.present[np.concatenate([each.rows for each in drawn])]))
+        own = labels[np.concatenate([each.rows for each in drawn])]
+        vectors, (targets, costs) = vectors[layers.tensor(own.labelled)], map(layers.tensor, _pairs(own.present))
         optimiser.zero_grad()
         (costs * (vectors @ vectors.T - targets).square()).sum().backward()
         optimiser.step()
