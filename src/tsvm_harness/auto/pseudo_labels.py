@@ -30,8 +30,9 @@ def with_pseudo_labels(
     for fit, visible in enumerate(validation.visible):
         scores = sum(each.weight / total * fits[fit][:, rows].astype(np.float32) for each, fits in candidates.items())
         probabilities, codes = SOFTMAX.probabilities(np.asarray(scores)), visible.codes.copy()
+        guesses = probabilities.argmax(axis=0)
         for code, own in enumerate(probabilities):
-            guessed = np.flatnonzero(probabilities.argmax(axis=0) == code)
+            guessed = np.flatnonzero(guesses == code)
             surest = guessed[np.argsort(-own[guessed], kind="stable")][: int(recipe.surest * len(guessed))]
             codes[rows[surest]] = code
         found.append(Labels.from_codes(labels.classes, codes))
