@@ -15,15 +15,17 @@
 namespace tsvm {
 namespace {
 
-// At stage s the unlabelled weight is W·1.5^s. A fit's difficulty follows U/W, so lanes with
-// different W meet their hard stages, and their targets, together.
-constexpr double kFirstWeight = 1e-5, kGrowth = 1.5;
+// At stage s the unlabelled weight is W·10^(s/6), so it grows by about 1.5. A fit's difficulty follows U/W, so
+// lanes with different W meet their hard stages together, and the usual grid's targets are themselves stages.
+constexpr double kFirstWeight = 1e-5;
+constexpr int kStagesADecade = 6;
+constexpr float kRounding = 1e-5;  // weights that differ by less are the same
 // An unlabelled row's cost when a restart begins. Under far less the path forgets its first labels; under far
 // more every row holds on to its own.
 constexpr double kRestartCost = 0.025;
-// Where a stage swaps less than this share of the unlabelled rows, the path takes longer strides.
+// Where a stage swaps less than this share of the unlabelled rows, the path takes longer strides: of
+// 1, 3 or 6 stages, which all meet the powers of ten.
 constexpr float kQuietStage = 0.002, kBusyStage = 0.006;
-constexpr int kLongestStride = 4;
 
 // On the path the fit need only be good enough to rank rows.
 constexpr float kPathGap = 0.1, kPathMargin = 0.1;
@@ -39,22 +41,24 @@ constexpr float kFinalGap = 0.01, kLikelyGap = 0.003, kLikelyMargin = 0.003;
 constexpr float kFinalPatience = 400;
 constexpr uint64_t kShrunkRounds = 6;  // one in so many visits all rows
 
-int stage_of(double weight, double W) { return static_cast<int>(std::ceil(std::log(weight / W) / std::log(kGrowth))); }
+int stage_beyond(double weight, double W) {
+    return static_cast<int>(std::floor(kStagesADecade * std::log10(weight / W) + kRounding)) + 1;
+}
 
 // The points that differ only in U.
 struct Path {
     TsvmPoint point;
     std::deque<std::pair<double, size_t>> targets;  // by rising U, each with its point's number
-    int stride = kLongestStride;
+    int stride = kStagesADecade;
     std::vector<int8_t> first_guesses;  // of a restart; otherwise the supervised fit makes them
     std::optional<Solution> primal;     // takes over where coordinate descent stalls
 
     TsvmPoint at(double weight) const { return {point.W, weight, point.R, point.max_switches}; }
     TsvmPoint target() const { return at(targets.front().first); }
-    TsvmPoint at_stage(int stage) const { return at(point.W * std::pow(kGrowth, stage)); }
+    TsvmPoint at_stage(int stage) const { return at(point.W * std::pow(10, static_cast<double>(stage) / kStagesADecade)); }
     int first_stage() const {
         const double restart = kRestartCost * point.W * static_cast<double>(first_guesses.size());
-        return stage_of(first_guesses.empty() ? kFirstWeight : restart, point.W);
+        return stage_beyond(first_guesses.empty() ? kFirstWeight : restart, point.W);
     }
 };
 
@@ -106,7 +110,7 @@ public:
         start();
         int stage = paths_.front().first_stage();
         for (const Path& path : paths_) stage = std::min(stage, path.first_stage());
-        const auto due = [&](const Path& path) { return stage_of(path.target().U, path.point.W) <= stage; };
+        const auto due = [&](const Path& path) { return stage_beyond(path.target().U, path.point.W) <= stage; };
         const auto steps = [&](const Path& path) { return stage >= path.first_stage() && stage % path.stride == 0; };
         for (; any(unfinished([](const Path&) { return true; })); ++stage) {
             while (any(unfinished(due))) finish(unfinished(due));
@@ -168,7 +172,7 @@ private:
             if (path.primal)
                 switch_in_primal(problem_, path.at_stage(stage), *path.primal);
             else if (state_.movement[lane] < kQuietStage)
-                path.stride = std::min(2 * path.stride, kLongestStride);
+                path.stride = std::min(3 * path.stride, kStagesADecade);
             else if (state_.movement[lane] > kBusyStage)
                 path.stride = std::max(path.stride / 2, 1);
         });
@@ -191,11 +195,14 @@ private:
         branch_ = state_;
         branch_.swap_rounds = Lanes{};
         for_each_lane(open, [&](size_t lane) { branch_.svm.set_costs(lane, paths_[lane].target()); });
-        branch_.svm.stretch(open);
+        // Under a low cost, a path that stands at its target is usually near enough to the optimum already.
+        const Lanes cost = branch_.svm.unlabelled_cost();
+        const Mask arrived = branch_.low_cost() & (abs(state_.svm.unlabelled_cost() / cost - 1) < kRounding);
+        branch_.svm.stretch(open & ~arrived);
         Lanes waited{};
         float strictness = 1;
         for (uint64_t attempt = 0; any(open); ++attempt, strictness *= 0.6f) {
-            const Mask stalled = approach(open, attempt, strictness, waited);
+            const Mask stalled = approach(attempt == 0 ? open & ~arrived : open, attempt, strictness, waited);
             for_each_lane(stalled, [&](size_t lane) { finish_in_primal(lane, with_model(lane)); });
             open &= ~stalled;
             branch_.svm.refresh_scores(open);  // one pass for all lanes
