@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <vector>
 
 #include "linalg/huge_pages.h"
@@ -74,9 +75,7 @@ public:
     }
 
     Lanes squared_length() const {
-        Lanes sum{};
-        for (const Lanes& w : weights_) sum += w * w;
-        return sum;
+        return std::transform_reduce(weights_.begin(), weights_.end(), weights_.begin(), Lanes{});
     }
 
     std::vector<double> lane(size_t lane) const {

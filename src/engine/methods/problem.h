@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 #include <functional>
+#include <numeric>
 #include <vector>
 
 #include "linalg/matrix.h"
@@ -50,9 +51,7 @@ inline double hinge(double margin) { return 0.5 * (1 - margin + std::fabs(1 - ma
 inline double square(double value) { return value * value; }
 
 inline double squared_length(const std::vector<double>& values) {
-    double sum = 0;
-    for (double value : values) sum += value * value;
-    return sum;
+    return std::transform_reduce(values.begin(), values.end(), values.begin(), 0.0);
 }
 
 }  // namespace tsvm
