@@ -23,9 +23,9 @@ constexpr float kRounding = 1e-5;  // weights that differ by less are the same
 // An unlabelled row's cost when a restart begins. Under far less the path forgets its first labels; under far
 // more every row holds on to its own.
 constexpr double kRestartCost = 0.025;
-// Where a stage swaps less than this share of the unlabelled rows, the path takes longer strides: of
-// 1, 3 or 6 stages, which all meet the powers of ten.
+// Where a stage swaps less than this share of the unlabelled rows, the path takes longer strides.
 constexpr float kQuietStage = 0.002, kBusyStage = 0.006;
+constexpr int kMiddleStride = 2;  // between one stage and a decade, which it divides
 
 // On the path the fit need only be good enough to rank rows.
 constexpr float kPathGap = 0.1, kPathMargin = 0.1;
@@ -172,9 +172,9 @@ private:
             if (path.primal)
                 switch_in_primal(problem_, path.at_stage(stage), *path.primal);
             else if (state_.movement[lane] < kQuietStage)
-                path.stride = std::min(3 * path.stride, kStagesADecade);
+                path.stride = path.stride < kMiddleStride ? kMiddleStride : kStagesADecade;
             else if (state_.movement[lane] > kBusyStage)
-                path.stride = std::max(path.stride / 2, 1);
+                path.stride = path.stride > kMiddleStride ? kMiddleStride : 1;
         });
     }
 
