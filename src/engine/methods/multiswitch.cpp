@@ -23,9 +23,7 @@ constexpr float kRounding = 1e-5;  // weights that differ by less are the same
 // An unlabelled row's cost when a restart begins. Under far less the path forgets its first labels; under far
 // more every row holds on to its own.
 constexpr double kRestartCost = 0.025;
-// Where a stage swaps less than this share of the unlabelled rows, the path takes longer strides.
-constexpr float kQuietStage = 0.002, kBusyStage = 0.006;
-constexpr int kMiddleStride = 2;  // between one stage and a decade, which it divides
+constexpr float kQuietStage = 0.001, kBusyStage = 0.02;  // the share of the unlabelled rows that one stage swaps
 
 // On the path the fit need only be good enough to rank rows.
 constexpr float kPathGap = 0.1, kPathMargin = 0.1;
@@ -44,6 +42,9 @@ constexpr uint64_t kShrunkRounds = 6;  // one in so many visits all rows
 int stage_beyond(double weight, double W) {
     return static_cast<int>(std::floor(kStagesADecade * std::log10(weight / W) + kRounding)) + 1;
 }
+
+// The fewer labels move in a stage, the more stages the path takes at once. Each stride divides a decade.
+int stride_for(float movement) { return movement > kBusyStage ? 1 : movement > kQuietStage ? 2 : kStagesADecade; }
 
 // The points that differ only in U.
 struct Path {
@@ -171,10 +172,8 @@ private:
             if (waited[lane] >= kPathPatience) path.primal = without_model(state_, lane);
             if (path.primal)
                 switch_in_primal(problem_, path.at_stage(stage), *path.primal);
-            else if (state_.movement[lane] < kQuietStage)
-                path.stride = path.stride < kMiddleStride ? kMiddleStride : kStagesADecade;
-            else if (state_.movement[lane] > kBusyStage)
-                path.stride = path.stride > kMiddleStride ? kMiddleStride : 1;
+            else
+                path.stride = stride_for(state_.movement[lane] / static_cast<float>(path.stride));
         });
     }
 
