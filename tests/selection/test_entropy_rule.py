@@ -45,3 +45,12 @@ def test_the_entropy_follows_its_formula(scores):
     shares = [value / sum(sigmoids) for value in sigmoids]
     expected = -sum(p * math.log(p) + (1 - p) * math.log(1 - p) for p in shares)
     assert entropy.label_entropy(np.array(scores)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("rows", [1000, 2100, 4000, 30_000])
+@pytest.mark.parametrize("spread", [1e-4, 1, 30])
+def test_the_entropy_of_many_rows_keeps_its_last_digits(rows, spread):
+    scores = np.random.default_rng(0).normal(0, spread, rows)
+    sigmoids = 1 / (1 + np.exp(-scores))
+    expected = -math.fsum(p * math.log(p) + (1 - p) * math.log1p(-p) for p in sigmoids / sigmoids.sum())
+    assert entropy.label_entropy(scores) == pytest.approx(expected, rel=1e-14, abs=0)

@@ -7,13 +7,18 @@ from ..core.matrices import Array
 from .candidates import Candidates, Choice, Details, RuleOptions, Step
 
 CLASS_GAP = 0.02  # of the range of the entropies
+_SMALL = 5e-4  # its fourth power is lost in rounding the entropy
 
 
 def label_entropy(f: Array) -> float:
     """S = −Σ [p ln p + (1 − p) ln(1 − p)] with p = σ(f)/Σσ(f), for the scores on U."""
     p = 1 / (1 + np.exp(-np.clip(f, -300, 300)))
-    p = np.minimum(p / p.sum(), 1 - 1e-16)
-    return -float((p * np.log(p) + (1 - p) * np.log1p(-p)).sum())
+    p /= p.sum()
+    if len(p) and p.max() < _SMALL:  # as among thousands of rows: a power series saves half of the logarithms
+        squares = p * p
+        return 1 - float(p @ np.log(p) + p @ p / 2 + squares @ p / 6 + squares @ squares / 12)
+    p = np.minimum(p, 1 - 1e-16)
+    return -float(p @ np.log(p) + (1 - p) @ np.log1p(-p))
 
 
 def equivalence_classes(table: pd.DataFrame) -> list[pd.DataFrame]:
