@@ -5,6 +5,7 @@ import math
 import zipfile
 import zlib
 from collections.abc import Collection, Mapping
+from typing import IO
 
 import numpy as np
 
@@ -32,7 +33,13 @@ def write_arrays(path: PathLike, arrays: Mapping[str, Array], *, compress: bool 
             entry = zipfile.ZipInfo(f"{name}.npy")  # a fixed date, so that equal contents give equal files
             entry.compress_type = zipfile.ZIP_STORED if name.endswith(_INCOMPRESSIBLE) else method
             with archive.open(entry, "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
+                _write_member(member, np.asarray(array, order="C"))
+
+
+def _write_member(member: IO[bytes], array: Array) -> None:
+    """As ``np.save``, which would copy a grid's weights on their way into a zip."""
+    np.lib.format.write_array_header_1_0(member, np.lib.format.header_data_from_array_1_0(array))
+    member.write(array.reshape(-1).view(np.uint8).data)
 
 
 def read_arrays(path: PathLike, kind: str, *, skip: Collection[str] = ()) -> dict[str, Array]:
