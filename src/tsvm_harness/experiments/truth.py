@@ -72,7 +72,7 @@ class Trial:
         if steps := rbf.fitted(X, seed) if rbf else ():
             X, holdout_X = (apply_steps(steps, rows).sparse for rows in (X, holdout_X))
         problem, columns = Problem(X, split.visible_labels).compacted()
-        truth = Truth(hidden if len(hidden) and hidden.all() else None, holdout_X[:, columns].sorted_indices(), signs)
+        truth = Truth(hidden if len(hidden) and hidden.all() else None, holdout_X[:, columns], signs)
         return cls(problem, columns, truth, steps)
 
     def model_of(self, linear: LinearModel, data: Dataset, origin: dict[str, Any]) -> Model:
