@@ -35,7 +35,7 @@ constexpr float kNegligibleStep = 0.03;  // as a share of the row's dual variabl
 constexpr float kLowCost = 0.3, kRowsForOneRound = 10000;
 constexpr int kRoundsWithoutSweep = 2;
 // At a requested U the duality gap decides. Its cheap estimates say when to compute it.
-constexpr float kFinalGap = 0.01, kLikelyGap = 0.003, kLikelyMargin = 0.003;
+constexpr float kFinalGap = 0.01, kLikelyMargin = 0.003;
 constexpr float kFinalPatience = 400;
 constexpr uint64_t kShrunkRounds = 6;  // one in so many visits all rows
 
@@ -223,7 +223,7 @@ private:
             waited += active & ~fitted ? all(1) : Lanes{};
             moving &= branch_.swap(fitted, unlabelled_, residual.objective) | ~fitted;
             const Mask settled = ~moving & (branch_.low_cost() | (branch_.swapper.total() == swapped_before));
-            const Mask likely = settled & ((residual.gap <= kLikelyGap * strictness * strictness) |
+            const Mask likely = settled & ((residual.gap <= kFinalGap * strictness * strictness) |
                                            (residual.margin <= kLikelyMargin * strictness));
             stalled |= active & (waited >= kFinalPatience);
             active &= ~likely & ~stalled;
