@@ -16,6 +16,12 @@ from ...core.notices import option
 from .graph import Graph
 from .libraries import require
 
+# Older exports spell these functions out, and their parts would take a third of a step. Each has so many operands.
+_SPELT_OUT = {
+    "spelt-out Gelu": (["Div", "Erf", "Add", "Mul", "Mul"], 4),
+    "spelt-out LayerNormalization": (["ReduceMean", "Sub", "Pow", "ReduceMean", "Add", "Sqrt", "Div", "Mul", "Add"], 5),
+}
+
 
 class UpperLayers:
     """All that does not depend on their weights, such as the lower layers and the masks, is left to ONNX Runtime."""
@@ -27,10 +33,7 @@ class UpperLayers:
         nodes, operations = graph.fed_by(graph.layer_inputs[layer]), _operations(self.torch)
         if unknown := {node.op_type for node in nodes} - set(operations):
             raise InputError(f"the encoder cannot be tuned: its upper layers use the ONNX operator {min(unknown)}")
-        self._steps = [
-            (operations[node.op_type], list(filter(None, node.input)), graph.attributes(node), node.output[0])
-            for node in nodes
-        ]
+        self._steps = [(operations[kind], *rest) for kind, *rest in _fused(nodes, graph)]
         self._output, self._weights = graph.output, graph.tunable(layer)
         taken = {name for node in nodes for name in node.input if name} - {node.output[0] for node in nodes}
         fixed = (taken & set(graph.weights)) - set(self._weights)
@@ -80,6 +83,22 @@ class UpperLayers:
             self.torch.set_num_threads(before)
 
 
+def _fused(nodes: list[Any], graph: Graph) -> Iterator[tuple[str, list[str], dict[str, Any], str]]:
+    """Each operation's kind, inputs, attributes and output."""
+    while nodes:
+        node, count = nodes[0], 1
+        step = node.op_type, list(filter(None, node.input)), graph.attributes(node), node.output[0]
+        for kind, (parts, operands) in _SPELT_OUT.items():
+            run, later = nodes[: len(parts)], nodes[len(parts) :]
+            inner = {each.output[0] for each in run[:-1]}
+            inputs = list(dict.fromkeys(name for each in run for name in each.input if name not in inner))
+            is_alike = [each.op_type for each in run] == parts and len(inputs) == operands
+            if is_alike and all(inner.isdisjoint(each.input) for each in later):
+                step, count = (kind, inputs, {}, run[-1].output[0]), len(run)
+        yield step
+        nodes = nodes[count:]
+
+
 def _operations(torch: Any) -> dict[str, Callable[..., Any]]:
     """Each takes a node's inputs in order, and its attributes by name."""
     functional = torch.nn.functional
@@ -114,5 +133,9 @@ def _operations(torch: Any) -> dict[str, Callable[..., Any]]:
         "ReduceSum": reduced(torch.sum),
         "LayerNormalization": lambda x, scale, bias=None, epsilon=1e-5, **_: functional.layer_norm(
             x, scale.shape, scale, bias, epsilon
+        ),
+        "spelt-out Gelu": lambda x, *_: functional.gelu(x),
+        "spelt-out LayerNormalization": lambda x, _, epsilon, scale, bias: functional.layer_norm(
+            x, scale.shape, scale, bias, epsilon.item()
         ),
     }
