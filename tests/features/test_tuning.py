@@ -64,6 +64,17 @@ def test_pytorch_gives_the_graphs_own_states(kind):
         assert np.linalg.norm(states.detach().numpy() - expected) < 0.03 * np.linalg.norm(expected)
 
 
+@pytest.mark.parametrize("kind", ["minilm", "exported"])
+def test_a_thinned_batch_gives_the_states_of_the_texts_that_it_keeps(kind):
+    encoder = with_graph(Encoder.named(hub_folder("minilm") if kind == "minilm" else tiny_torch_encoder("tiny")))
+    graph, kept = Graph(encoder.checked_files()), np.array([False, True, True, False, True])
+    layers, tokens = UpperLayers(graph, 1, "cpu"), Tokens(encoder.checked_files(), graph, None)
+    frozen = layers.frozen(tokens.batch(list(map(tokens.of, TEXTS[:5]))))
+    thinned = layers.thinning(tokens.batch([tokens.of(TEXTS[9])]))(frozen, kept)
+    whole, part = (each.detach().numpy() for each in layers(layers.trainable(), [frozen, thinned]))
+    assert np.linalg.norm(part - whole[kept]) < 0.01 * np.linalg.norm(part)
+
+
 def test_tuning_draws_a_class_together_and_leaves_the_other_vectors_alone():
     encoder = Encoder.named(tiny_encoder("tiny"))
     before, after = encoder.apply(TEXTS[:30]), encoder.tuned(*changes(encoder, labels(), rate=0.02)).apply(TEXTS[:30])

@@ -6,7 +6,7 @@ The tuned weights then fit the graph that predicts, and an encoder needs no seco
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from ...core.matrices import Array
 from ...core.notices import option
 from .graph import Graph
 from .libraries import require
+
+Thinning: TypeAlias = Callable[[Mapping[str, Any], Array], dict[str, Any]]
 
 # Older exports spell these functions out, and their parts would take a third of a step. Each has so many operands.
 _SPELT_OUT = {
@@ -33,7 +35,9 @@ class UpperLayers:
         nodes, operations = graph.fed_by(graph.layer_inputs[layer]), _operations(self.torch)
         if unknown := {node.op_type for node in nodes} - set(operations):
             raise InputError(f"the encoder cannot be tuned: its upper layers use the ONNX operator {min(unknown)}")
-        self._steps = [(operations[kind], *rest) for kind, *rest in _fused(nodes, graph)]
+        self._steps = [
+            (operations[kind], inputs, attributes, output) for kind, inputs, attributes, output in _fused(nodes, graph)
+        ]
         self._output, self._weights = graph.output, graph.tunable(layer)
         taken = {name for node in nodes for name in node.input if name} - {node.output[0] for node in nodes}
         fixed = (taken & set(graph.weights)) - set(self._weights)
@@ -47,6 +51,27 @@ class UpperLayers:
     def frozen(self, inputs: dict[str, Array]) -> dict[str, Any]:
         values = inputs | dict(zip(self._taken, self._session.run(None, inputs), strict=True))
         return {name: self.tensor(each) for name, each in values.items()}
+
+    def thinning(self, one_text: dict[str, Array]) -> Thinning:
+        """A function from a batch's frozen values, and a mask of its texts, to the values for those texts alone.
+
+        The values for one text and for two show which axes run over the texts, and which numbers count them.
+        """
+        one, two = (self.frozen({name: each.repeat(times, 0) for name, each in one_text.items()}) for times in (1, 2))
+        axes = {name: np.flatnonzero(np.not_equal(one[name].shape, two[name].shape)).tolist() for name in one}
+        counts = {name: one[name] != two[name] for name in one if not axes[name] and not one[name].is_floating_point()}
+
+        def thinned(frozen: Mapping[str, Any], kept: Array) -> dict[str, Any]:
+            values = dict(frozen)
+            for name, each in frozen.items():
+                for axis in axes[name]:
+                    places = np.flatnonzero(kept.repeat(each.shape[axis] // len(kept)))
+                    values[name] = values[name].index_select(axis, self.tensor(places))
+                if name in counts and counts[name].any():
+                    values[name] = self.torch.where(counts[name], each * int(kept.sum()) // len(kept), each)
+            return values
+
+        return thinned
 
     def trainable(self) -> dict[str, Any]:
         return {name: self.tensor(values).requires_grad_() for name, values in self._weights.items()}

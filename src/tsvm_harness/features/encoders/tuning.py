@@ -17,7 +17,7 @@ from .backends import Tokens
 from .encoder import Encoder, shortened
 from .graph import Graph
 from .libraries import require
-from .torch_layers import UpperLayers
+from .torch_layers import Thinning, UpperLayers
 
 _TOKENS_A_BATCH = 256
 _LEAST_FILLED = 0.65  # of a batch's longest text; the rest is padding
@@ -74,7 +74,8 @@ def tuned_weights(
         lengths = np.array([len(ids[k]) for k in group])
         mask = layers.tensor(np.arange(lengths.max()) < lengths[:, np.newaxis])
         batches.append(_Batch(group, mask, layers.frozen(tokens.batch([ids[k] for k in group]))))
-    work = [partial(_changes, layers, batches, labels, encoder.pooling, settings, seed) for labels in visible]
+    thinned = layers.thinning(tokens.batch(ids[:1]))
+    work = [partial(_changes, layers, batches, thinned, labels, encoder.pooling, settings, seed) for labels in visible]
     with layers.one_thread():
         return layer, Runtime(LocalExecutor(getattr(runtime.executor, "jobs", None)), runtime.quiet).results(
             f"tuning {encoder.title}", work
@@ -93,7 +94,13 @@ def _grouped(lengths: Array) -> list[Array]:
 
 
 def _changes(
-    layers: UpperLayers, batches: list[_Batch], labels: Labels, pooling: str | None, settings: TuningSettings, seed: int
+    layers: UpperLayers,
+    batches: list[_Batch],
+    thinned: Thinning,
+    labels: Labels,
+    pooling: str | None,
+    settings: TuningSettings,
+    seed: int,
 ) -> Array:
     torch, rng, weights = layers.torch, np.random.default_rng(seed), layers.trainable()
     optimiser = torch.optim.AdamW(weights.values(), fused=True)
@@ -104,11 +111,17 @@ def _changes(
         drawn = [batches[k] for k in rng.permutation(len(batches))]
         rows, tokens = np.cumsum([(len(each.rows), each.mask.numel()) for each in drawn], axis=0).T
         drawn = drawn[: 1 + np.sum((rows < settings.rows_a_step) & (tokens < settings.tokens_a_step))]
+        drawn = [
+            _Batch(each.rows[kept], each.mask[layers.tensor(kept)], thinned(each.frozen, kept))
+            for each in drawn
+            if (kept := np.isin(each.rows, labels.labelled)).any()
+        ]
+        if not drawn:
+            continue
         states = zip(layers(weights, [each.frozen for each in drawn]), drawn, strict=True)
         vectors = torch.vstack([_pooled(own, each.mask, pooling) for own, each in states])
         vectors = torch.nn.functional.normalize(vectors)
-        own = labels[np.concatenate([each.rows for each in drawn])]
-        vectors, (targets, costs) = vectors[layers.tensor(own.labelled)], map(layers.tensor, _pairs(own.present))
+        targets, costs = map(layers.tensor, _pairs(labels[np.concatenate([each.rows for each in drawn])].present))
         optimiser.zero_grad()
         (costs * (vectors @ vectors.T - targets).square()).sum().backward()
         optimiser.step()
