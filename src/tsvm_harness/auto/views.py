@@ -74,13 +74,14 @@ class Views:
         if name == PLAIN:
             return self.plain
         if name == OPENINGS:  # how a text begins says much about a question or a request, and little about its topic
-            return self._opening_tokens or self._with(blocks.OPENINGS, self._recipe.openings_view[bool(self._dense)])
+            length = self._recipe.openings_view[bool(self._dense)]
+            return None if self._inner else self._with(blocks.OPENINGS, length)  # an inner layer has its own
         if name == CATEGORIES:
             return self._with(blocks.CATEGORIES, self._recipe.categories_length)
         if name == MAIN_TOPICS:
             return None if self._dense else self._main_topics
         if name == INNER:
-            return self._inner
+            return self._inner_and_opening_tokens
         if name == FULLEST:
             return self._inner or self.plain
         if name == TUNED:
@@ -108,7 +109,7 @@ class Views:
         return self._with_layer(self._coordinates, blocks.INNER, self._dense, self._recipe.inner_view)
 
     @cached_property
-    def _opening_tokens(self) -> View | None:
+    def _inner_and_opening_tokens(self) -> View | None:
         if not self._inner:
             return None
         recipe, leading = self._recipe, self._inner.coordinates[:, :_MOST_DENSE]
