@@ -1,7 +1,7 @@
 """Fine-tunes an encoder's upper layers, so that texts of one class get like vectors. The loss is SetFit's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -26,7 +26,10 @@ _WARM_UP_STEPS = 2
 
 @dataclass(frozen=True)
 class TuningSettings:
-    """``frozen`` is the part of the layers that stays as it is, and ``rate`` AdamW's greatest learning rate."""
+    """``frozen`` is the part of the layers that stays as it is, and ``rate`` AdamW's greatest learning rate.
+
+    Each tuning but the first is a fold's, which only judges it, and takes ``fold_part`` of a step's rows.
+    """
 
     frozen: float
     steps: int
@@ -34,6 +37,7 @@ class TuningSettings:
     tokens_a_text: int
     tokens_a_step: int
     rows_a_step: int
+    fold_part: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +79,15 @@ def tuned_weights(
         mask = layers.tensor(np.arange(lengths.max()) < lengths[:, np.newaxis])
         batches.append(_Batch(group, mask, layers.frozen(tokens.batch([ids[k] for k in group]))))
     thinned = layers.thinning(tokens.batch(ids[:1]))
-    work = [partial(_changes, layers, batches, thinned, labels, encoder.pooling, settings, seed) for labels in visible]
+    lighter = replace(
+        settings,
+        rows_a_step=round(settings.fold_part * settings.rows_a_step),
+        tokens_a_step=round(settings.fold_part * settings.tokens_a_step),
+    )
+    work = [
+        partial(_changes, layers, batches, thinned, labels, encoder.pooling, lighter if fit else settings, seed)
+        for fit, labels in enumerate(visible)
+    ]
     with layers.one_thread():
         return layer, Runtime(LocalExecutor(getattr(runtime.executor, "jobs", None)), runtime.quiet).results(
             f"tuning {encoder.title}", work
