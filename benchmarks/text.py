@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 from text_tasks import NAMES, RUNTIME, text_task
 
+from tsvm_harness import load_model
 from tsvm_harness.features.encoders.encoder import Encoder
 
 SETFIT = """
@@ -122,10 +123,11 @@ def setfit(folder):
     for task in map(text_task, recorded()["setfit"].dropna().index):
         task.frame(task.reference_draws()[0]).to_csv(folder / "rows.csv", index=False)
         command = ["env", "HARNESS_VECTOR_CACHE_MB=0", *HARNESS]
-        plain, ours = (_fit(command, folder, "--encoder", "minilm", *more, memory=True) for more in ([], ["--tune"]))
+        ours = _fit(command, folder, "--encoder", "minilm", "--tune", memory=True)
         theirs = measure([setfit_python(), "-c", SETFIT], folder).cpu
-        times = f"{plain.cpu:.0f} s, with tuning {ours.cpu:.0f} s / SetFit's {theirs:.0f} s"
-        verdict(f"{task.name}: CPU time, ours {times}", ours.cpu / theirs, at_most=1)
+        accuracy, peer = 100 * task.accuracy(load_model(folder / "model")), recorded()["setfit"][task.name]
+        verdict(f"{task.name}: accuracy with tuning, %", accuracy, at_least=peer - 1)
+        verdict(f"{task.name}: CPU time, ours {ours.cpu:.0f} s / SetFit's {theirs:.0f} s", ours.cpu / theirs, at_most=1)
         verdict(f"{task.name}: GB with tuning", ours.peak_gb, at_most=4)
 
 
