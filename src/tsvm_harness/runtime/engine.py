@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..core.errors import InputError, SolverError
 from ..core.matrices import Array, Sparse, csr
@@ -14,6 +15,7 @@ from .runner import run_program
 from .scratch import KeptFile, Scratch
 
 LANES = 16  # paths that the widest register holds
+_MAPPED_BYTES = 4 << 20
 
 
 @functools.cache
@@ -46,6 +48,12 @@ def _write(path: Path, *arrays: Array) -> None:
             file.write(np.ascontiguousarray(array).data)
 
 
+def _read(path: Path, dtype: DTypeLike) -> Array:
+    """Mapping saves a copy, but holds the file open, so the many small results are read."""
+    is_large = path.stat().st_size >= _MAPPED_BYTES
+    return np.asarray(np.memmap(path, dtype, "c")) if is_large else np.fromfile(path, dtype)
+
+
 def matrix_file(problem: Problem) -> Path:
     """Written once; every engine process maps this one file."""
 
@@ -62,7 +70,7 @@ def products_in_engine(problem: Problem, weights: Array) -> Array:
     with Scratch() as folder:
         _write(folder / "weights", np.asarray(weights, np.float32))
         run_program(engine_path(), ["--products", matrix_file(problem), "weights", "products"], folder)
-        return np.fromfile(folder / "products", np.float32).reshape(len(weights), -1)
+        return _read(folder / "products", np.float32).reshape(len(weights), -1)
 
 
 def mix_in_engine(
@@ -106,7 +114,7 @@ def fit_in_engine(
         if guesses is not None:
             _write(folder / "guesses", guesses.astype(np.int8))
         run_program(engine_path(), ["--batch", method, matrix, "labels", "points", "fits", seed], folder, timeout)
-        records = np.fromfile(folder / "fits", record)
+        records = _read(folder / "fits", record)
     return [
         Solution(
             LinearModel(fit["w"], float(fit["b"])),
