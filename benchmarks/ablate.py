@@ -99,6 +99,13 @@ def skewed(_):
     )
 
 
+def faint(_):
+    """Two classes thinned to 68 against 32, on which words show little."""
+    tasks = map(text_task, ["reviews", "sst2"])
+    chances = {task: np.array([68, 32]) / np.bincount(task.truth) for task in tasks}
+    _texts([task.thinned(own / own.max()) for task, own in chances.items()], [], usual_draws=8)
+
+
 def noisy(_):
     """1,000 labels, of which 300 are wrong."""
     _texts(map(text_task, ["ag-news", "sst2", "trec"]), ["minilm"], 1000, 300, usual_draws=1)
@@ -120,4 +127,4 @@ def suite(_):
 
 
 if __name__ == "__main__":
-    run_parts(words, minilm, skewed, noisy, suite)
+    run_parts(words, minilm, skewed, faint, noisy, suite)
