@@ -71,14 +71,14 @@ def _measures(
 ) -> Columns:
     """One point at a time stays in the cache."""
     positive, rows = np.empty((len(weights), len(problem.unlabelled)), bool), []
-    truth = problem.y[problem.labelled] > 0
+    is_positive = problem.y[problem.labelled] > 0
     with np.errstate(divide="ignore", invalid="ignore"):
         for f, w, guessed in zip(_scores(problem, outcomes, weights, biases), weights, positive, strict=True):
             on_unlabelled = f.take(problem.unlabelled)
             np.greater(on_unlabelled, 0, out=guessed)
             rows.append(
                 {
-                    "acc_L": np.count_nonzero((f[problem.labelled] > 0) == truth) / np.float64(len(truth)),
+                    "acc_L": np.count_nonzero((f[problem.labelled] > 0) == is_positive) / np.float64(len(is_positive)),
                     "entropy": label_entropy(on_unlabelled),
                     "margin": 1 / np.float64(np.square(w).sum()),
                     "pos_U": np.count_nonzero(guessed) / np.float64(len(guessed)),
