@@ -48,9 +48,9 @@ def grid(
 ) -> None:
     """Hide labels, search a grid, select without peeking, then score."""
     from ..io.streams import has_table_name, read_meanwhile
-    from ..runtime.memory import return_large_arrays
+    from ..runtime.memory import reuse_freed_blocks
 
-    return_large_arrays()
+    reuse_freed_blocks()
     if data and jobs != 1 and not has_table_name(data):  # the imports below leave the other cores idle
         read_meanwhile(data)
     from ..experiments.grid import grid_search

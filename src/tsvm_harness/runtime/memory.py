@@ -4,11 +4,11 @@ import ctypes
 import platform
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_LARGE = 4 << 20
+_LARGE = 20 << 20  # just above the blocks in which a file is read and a grid is scored
 
 
-def return_large_arrays() -> None:
-    """Left to itself, glibc keeps freed arrays of up to 32 MB, and a grid's batches leave gaps of that size."""
+def reuse_freed_blocks() -> None:
+    """Left to itself, glibc hands many back to the system, which has to clear new ones for the next batch."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE)
         ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2 * _LARGE)
