@@ -20,6 +20,7 @@ int run_products(const Arguments& arguments) {
     for (size_t first = 0; first < models; first += kLanes) {
         const size_t count = std::min(kLanes, models - first);
         group.assign(weights.at<float>(0) + first * x.columns, count);
+        weights.release();  // or they would all stay in this process's memory
         for (size_t row = 0; row < x.rows; ++row) dots[row] = group.dot(row);
         for_each_lane_and_item(first_lanes(count), x.rows,
                                [&](size_t lane, size_t row) { products[lane * x.rows + row] = dots[row][lane]; });

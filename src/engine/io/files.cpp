@@ -26,6 +26,10 @@ MappedFile::~MappedFile() {
     if (size_ > 0) munmap(address_, size_);
 }
 
+void MappedFile::release() const {
+    if (size_ > 0) madvise(address_, size_, MADV_DONTNEED);
+}
+
 AtomicFile::AtomicFile(std::string path)
     : path_(std::move(path)),
       partial_(path_ + "." + std::to_string(getpid()) + ".part"),

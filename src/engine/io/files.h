@@ -15,6 +15,8 @@ public:
     MappedFile& operator=(const MappedFile&) = delete;
 
     size_t size() const { return size_; }
+    // Gives up the pages read so far. They come back from the file if they are read again.
+    void release() const;
     template <class T>
     const T* at(size_t offset) const {
         return reinterpret_cast<const T*>(static_cast<const char*>(address_) + offset);
