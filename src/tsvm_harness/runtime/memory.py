@@ -4,7 +4,7 @@ import ctypes
 import platform
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_LARGE = 20 << 20  # just above the blocks in which a file is read and a grid is scored
+_LARGE = 16 << 20  # a grid is scored in blocks under this size
 
 
 def reuse_freed_blocks() -> None:
