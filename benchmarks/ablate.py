@@ -101,9 +101,7 @@ def skewed(_):
 
 def faint(_):
     """Two classes thinned to 68 against 32, on which words show little."""
-    tasks = map(text_task, ["reviews", "sst2"])
-    chances = {task: np.array([68, 32]) / np.bincount(task.truth) for task in tasks}
-    _texts([task.thinned(own / own.max()) for task, own in chances.items()], [], usual_draws=8)
+    _texts([text_task(name).at_shares([68, 32]) for name in ("reviews", "sst2")], [], usual_draws=8)
 
 
 def noisy(_):

@@ -78,8 +78,7 @@ def largest_class(_):
     """Two classes thinned to 68 against 32, with 50 labels. In the last case they are shuffled."""
     figures = []
     for whole in map(text_task, ["reviews", "sms", "sst2", "subj"]):
-        chances = np.array([68, 32]) / np.bincount(whole.truth)
-        task = whole.thinned(chances / chances.max())
+        task = whole.at_shares([68, 32])
         largest = 100 * np.mean(task.truth[task.size :] == 0)
         for case, encoder in (ENCODERS | {"no signal": None}).items():
             for seed in draws(8):

@@ -89,6 +89,11 @@ class TextTask:
         table = pd.DataFrame({"text": np.array(self.texts, object)[kept], "label": self.classes[self.truth[kept]]})
         return TextTask.of(self.name, table, int(np.sum(kept < self.size)))
 
+    def at_shares(self, shares):
+        """Thinned no more than it takes for the classes to have about these shares."""
+        chances = np.array(shares) / np.bincount(self.truth)
+        return self.thinned(chances / chances.max())
+
 
 @functools.cache
 def text_task(name, folder="text"):
