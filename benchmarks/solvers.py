@@ -6,6 +6,7 @@ import time
 import numpy as np
 from exact_optimum import ExactSvm, global_optimum
 from measuring import HARNESS, SHARED, measure, original, run_parts, verdict
+from sklearn.datasets import make_moons
 from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import normalize
 
@@ -125,5 +126,21 @@ def comparison(_):
         print(f"| `{solver}` | {len(result.table):,} | {' | '.join(cells)} |", flush=True)
 
 
+def moons(folder):
+    """Ten draws of two generated moons, each with 1,200 rows and 10 labels."""
+    drawn = [make_moons(1200, noise=0.08, random_state=seed) for seed in range(10)]
+    for name, options in {"default grid": {}, "R = 0.5": {"R": 0.5}}.items():
+        runs = (
+            th.grid_search(
+                "svmlin", data, l=10, kernel="rbf", seed=seed, out=folder / f"{name}-{seed}", quiet=True, **options
+            )
+            for seed, data in enumerate(drawn)
+        )
+        scores = 100 * np.array([[run.summary["selected"]["acc_HO"], run.summary["best_HO"]] for run in runs])
+        selected, best = scores.T
+        print(f"{name}: selected {np.round(selected, 1).tolist()}, best in hindsight {best.mean():.1f} on average")
+        verdict(f"{name}: hold-out accuracy, %", selected.mean(), at_least=95)
+
+
 if __name__ == "__main__":
-    run_parts(example, cccp, memory, optimum, comparison)
+    run_parts(example, cccp, memory, optimum, comparison, moons)
