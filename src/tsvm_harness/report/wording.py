@@ -101,7 +101,7 @@ def grid_sections(summary: GridSummary) -> list[Section | str]:
     if folder:
         files: Rows = [("Report", f"{folder}/report.html"), ("Model", f"{folder}/model-{rule}.tsvm")]
         sections.append(Section(files, left=2, header=False))
-    if rule.startswith("entropy"):
+    if rule.startswith("entropy") and not summary["gamma"]:  # the study was of linear models
         blend = option("select", "blend")
         sections.append(f"The entropy rules are the blog's. {blend} chose better models in our study of the rules.")
     return sections
