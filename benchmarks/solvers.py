@@ -128,18 +128,17 @@ def comparison(_):
 
 def moons(folder):
     """Ten draws of two generated moons, each with 1,200 rows and 10 labels."""
-    drawn = [make_moons(1200, noise=0.08, random_state=seed) for seed in range(10)]
-    for name, options in {"default grid": {}, "R = 0.5": {"R": 0.5}}.items():
-        runs = (
-            th.grid_search(
-                "svmlin", data, l=10, kernel="rbf", seed=seed, out=folder / f"{name}-{seed}", quiet=True, **options
-            )
-            for seed, data in enumerate(drawn)
-        )
-        scores = 100 * np.array([[run.summary["selected"]["acc_HO"], run.summary["best_HO"]] for run in runs])
-        selected, best = scores.T
-        print(f"{name}: selected {np.round(selected, 1).tolist()}, best in hindsight {best.mean():.1f} on average")
-        verdict(f"{name}: hold-out accuracy, %", selected.mean(), at_least=95)
+    scores = []
+    for seed in range(10):
+        data = make_moons(1200, noise=0.08, random_state=seed)
+        run = th.grid_search("svmlin", data, l=10, kernel="rbf", seed=seed, out=folder / f"moons-{seed}", quiet=True)
+        by_default = run.summary["selected"]["acc_HO"]
+        run.select(fof_max=0.1)
+        scores.append([by_default, run.summary["selected"]["acc_HO"], run.summary["baseline_HO"]])
+    selected, under_blogs_limit, baseline = 100 * np.transpose(scores)
+    print(f"selected {selected.round(1).tolist()}")
+    print(f"on average {under_blogs_limit.mean():.1f} with --fof-max 0.1, and {baseline.mean():.1f} for the baseline")
+    verdict("hold-out accuracy, %", selected.mean(), at_least=95)
 
 
 if __name__ == "__main__":

@@ -142,6 +142,7 @@ def test_every_released_name_argument_and_flag_is_still_there(path):
         assert [each for each, facts in now.items() if facts["kind"] != "KEYWORD_ONLY"][: len(positional)] == positional
         assert all(facts["default"] for each, facts in now.items() if each not in arguments), name
         for each, facts in arguments.items():
-            corrected = {"fof_max": "0.1"}.get(each, facts["default"])  # the post's 0.01 is a slip
+            # The post's 0.01 is a slip. "auto" is 0.1 unless there is a kernel, which no release had.
+            corrected = {"fof_max": "'auto'"}.get(each, facts["default"])
             assert each in now, (name, each)
             assert facts["default"] is None or now[each]["default"] == corrected, (name, each)

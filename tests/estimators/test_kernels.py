@@ -26,12 +26,14 @@ def test_the_map_is_scikit_learns():
 
 def test_ten_labels_suffice_for_two_moons_and_the_run_keeps_its_kernel():
     data = write_svm("moons.svm", X, 2 * TRUTH - 1)
-    flags = ["--data", data, "--l", 10, "--W", "0.0001,0.001", "--U", "0.1,1", "--R", 0.5, "--out", "run"]
-    assert harness_json("grid", "svmlin", *flags, "--kernel", "rbf")["selected"]["acc_HO"] >= 0.95
+    summary = harness_json("grid", "svmlin", "--data", data, "--l", 10, "--kernel", "rbf", "--out", "run")
+    assert summary["selected"]["acc_HO"] >= 0.95
+    assert harness_json("select", "run", "--select", "entropy")["limits"] == summary["limits"]
+    assert summary["selected"]["objective"] <= summary["limits"][0]["fof_max"] < 0.01
     for model in (th.load_model("run/model-entropy.tsvm"), th.open_run("run", quiet=True).select("entropy-average")):
         assert np.mean((model.predict(NEW) > 0) == NEW_TRUTH) >= 0.95
     with pytest.raises(th.InputError, match="differs in its kernel"):
-        th.grid_search("svmlin", data, l=10, W=[0.0001, 0.001], U=[0.1, 1], R=0.5, out="run")
+        th.grid_search("svmlin", data, l=10, out="run")
     with pytest.raises(th.InputError, match="has a kernel"):
         th.predict("run/model-entropy.tsvm", data, explain=True, quiet=True)
 

@@ -12,6 +12,7 @@ from tsvm_harness.selection.candidates import Candidates, RuleOptions
 TABLE = pd.DataFrame(
     {
         "R": [0.3, 0.3, 0.3, 0.4, 0.4],
+        "U": [10, 0.1, 1, 1, 10],
         "objective": [0.5, 0.001, 0.002, 0.003, 0.004],
         "acc_L": [1, 0.9, 1, 1, 1],
         "entropy": [1.0, 2.0, 3.01, 3.0, 4.0],
@@ -19,8 +20,9 @@ TABLE = pd.DataFrame(
 )
 
 
-def choose(fof_max=0.01, comparable=True):
-    return entropy.choose(Candidates(TABLE, np.array([1, -1]), [], comparable, lambda: 1), RuleOptions(fof_max))
+def choose(fof_max=0.01, comparable=True, kernel=False):
+    candidates = Candidates(TABLE, np.array([1, -1]), [], comparable, lambda: 1)
+    return entropy.choose(candidates, RuleOptions(fof_max, kernel=kernel))
 
 
 def test_the_three_steps_and_their_counts():
@@ -30,6 +32,18 @@ def test_the_three_steps_and_their_counts():
     assert choice.details["classes"] == [[3, 2], [4]]
     assert choice.details["pick_for_each_R"] == [2, 3]
     assert choice.details["pick_without_objective_filter"] == choose(None).point == 0
+
+
+@pytest.mark.parametrize(
+    ("fof_max", "kernel", "limit", "point"), [("auto", False, 0.1, 3), ("auto", True, 0.00202, 2), (0.1, True, 0.1, 3)]
+)
+def test_with_a_kernel_the_default_limit_follows_the_least_objective(fof_max, kernel, limit, point):
+    choice = choose(fof_max, kernel=kernel)
+    assert (choice.details["steps"][1]["step"], choice.point) == (f"objective ≤ {limit}", point)
+
+
+def test_a_grid_of_small_weights_takes_the_limit_from_its_greatest():
+    assert RuleOptions(kernel=True).objective_limit(TABLE.assign(U=TABLE["U"] / 100)) == 0.00404
 
 
 @pytest.mark.parametrize("options", [{"fof_max": 1e-9}, {"comparable": False}])

@@ -34,7 +34,7 @@ def grid(
     R: Annotated[str | None, _values("R", "the positive share of the unlabelled rows")] = None,
     param: Annotated[list[str] | None, Option(metavar="NAME=a,b", help="Values of any parameter; repeatable.")] = None,
     select: flag.Select = "entropy",
-    fof_max: flag.FofMax = "0.1",
+    fof_max: flag.FofMax = "auto",
     metric: flag.Metric = "accuracy",
     share: Annotated[float | None, Option(help="The positive share of the unlabelled rows, if you know it.")] = None,
     binary: Annotated[str | None, Option(metavar="PATH", help="Your own build of the original program.")] = None,
@@ -92,7 +92,7 @@ def grid(
 def select(
     run_dirs: Annotated[list[str], Argument(metavar="RUN_DIR...", help="With several, cv or loo picks the best.")],
     select: flag.Select,
-    fof_max: flag.FofMax = "0.1",
+    fof_max: flag.FofMax = "auto",
     metric: flag.Metric = "accuracy",
     data: Annotated[str | None, Option(metavar="FILE", help="The run's data, if it has moved.")] = None,
     labels: flag.Labels = None,

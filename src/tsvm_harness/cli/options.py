@@ -30,7 +30,14 @@ LabelCounts = Annotated[str, Option("--l", metavar="a,b", help="Numbers of label
 Stratify = Annotated[
     bool, Option("--stratify/--no-stratify", help="Draw labels with the data's class share, or at random.")
 ]
-FofMax = Annotated[str, Option("--fof-max", metavar="X|none", help="The entropy rules' limit on the final objective.")]
+FofMax = Annotated[
+    str,
+    Option(
+        "--fof-max",
+        metavar="X|auto|none",
+        help="The entropy rules' limit on the final objective. auto is 0.1, or with a kernel the least at U ≥ 1.",
+    ),
+]
 Select = Annotated[str, Option("--select", metavar="RULE", help="entropy, entropy-average, cv, loo or blend.")]
 Metric = Annotated[str, Option("--metric", metavar="accuracy|maxf1|auroc", help="What cv and loo maximise.")]
 Seed = Annotated[int, Option("--seed", help="One seed gives one result, for any number of jobs.")]

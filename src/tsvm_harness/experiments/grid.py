@@ -22,7 +22,6 @@ from ..search.grids import blend_grid
 from ..search.run_folder import choose_folder, claimed, folder_stem, read_manifest
 from ..search.search import Search
 from ..search.store import FolderStore, MemoryStore
-from ..selection.candidates import OBJECTIVE_LIMIT
 from ..selection.class_share import find_share
 from ..selection.rules import rule_options
 from ..solvers.contract import (
@@ -64,7 +63,7 @@ def grid_search(
     R: Values = None,
     param: Mapping[str, Any] | None = None,
     select: str = "entropy",
-    fof_max: float | str | None = OBJECTIVE_LIMIT,
+    fof_max: float | str | None = "auto",
     metric: str = "accuracy",
     share: float | None = None,
     binary: PathLike | None = None,
@@ -118,8 +117,9 @@ def grid_search(
         Values for any of the solver's parameters, by name. They are joined with ``W``, ``U`` and ``R``.
     select : {"entropy", "entropy-average", "cv", "loo", "blend"}, default="entropy"
         The selection rule. No rule sees a hidden label.
-    fof_max : float or None, default=0.1
+    fof_max : float, "auto" or None, default="auto"
         The entropy rules keep the points whose final objective is at most this. None sets no limit.
+        ``"auto"`` is the blog's 0.1 or, with a kernel, the least objective among the points with U ≥ 1.
     metric : {"accuracy", "maxf1", "auroc"}, default="accuracy"
         What ``cv`` and ``loo`` maximise.
     share : float, optional

@@ -20,7 +20,7 @@ from ..report.summaries import GridSummary, LimitPick, References
 from ..report.wording import grid_sections
 from ..search.run_folder import locked
 from ..search.search import Search
-from ..selection.candidates import OBJECTIVE_LIMIT, PRINTED_OBJECTIVE_LIMIT, SUPERVISED, Choice, RuleOptions
+from ..selection.candidates import PRINTED_OBJECTIVE_LIMIT, SUPERVISED, Choice, RuleOptions
 from ..selection.class_share import ClassShare
 from ..selection.rules import RULES, rule_options
 from .splits import Split
@@ -114,9 +114,7 @@ class GridResult(Summarised):
         columns = [*self._search.points[0], *(name for name in _COLUMN_ORDER if name in table)]
         return table[columns].assign(data=self.split.data.title)
 
-    def select(
-        self, rule: str = "entropy", *, fof_max: float | str | None = OBJECTIVE_LIMIT, metric: str = "accuracy"
-    ) -> Model:
+    def select(self, rule: str = "entropy", *, fof_max: float | str | None = "auto", metric: str = "accuracy") -> Model:
         """Apply a rule, fitting only what is not stored yet.
 
         This updates ``model``, ``summary`` and the run folder.
@@ -125,8 +123,9 @@ class GridResult(Summarised):
         ----------
         rule : {"entropy", "entropy-average", "cv", "loo", "blend"}, default="entropy"
             The selection rule. No rule sees a hidden label.
-        fof_max : float or None, default=0.1
+        fof_max : float, "auto" or None, default="auto"
             The entropy rules keep the points whose final objective is at most this. None sets no limit.
+            ``"auto"`` is the blog's 0.1 or, with a kernel, the least objective among the points with U ≥ 1.
         metric : {"accuracy", "maxf1", "auroc"}, default="accuracy"
             What ``cv`` and ``loo`` maximise.
 
@@ -157,7 +156,8 @@ class GridResult(Summarised):
         failed = table[table["status"] != "ok"]
         if 0 < len(failed) < len(table):
             notice(f"{len(failed)} of {len(table)} points failed; the first: {failed['cause'].iloc[0]}")
-        choice, linear = self._search.select(rule, replace(options, share=self._share))
+        options = replace(options, share=self._share, kernel=bool(self._trial.kernel_steps))
+        choice, linear = self._search.select(rule, options)
         self.summary = self._summarise(rule, options, choice, linear)
         origin = {key: dict(self.summary)[key] for key in _ORIGIN_KEYS}
         origin["parameters"] = None if choice.point is None else self._search.points[choice.point]
@@ -188,7 +188,8 @@ class GridResult(Summarised):
         if not (RULES[rule].limits_objective and search.solver.objective_is_svmlins and len(self.split.unlabelled)):
             return []
         picks: list[LimitPick] = []
-        for limit in dict.fromkeys([options.fof_max, PRINTED_OBJECTIVE_LIMIT, None]):
+        in_use = options.objective_limit(self._table[self._table["status"] == "ok"])
+        for limit in dict.fromkeys([in_use, PRINTED_OBJECTIVE_LIMIT, None]):
             choice, linear = search.select(rule, replace(options, fof_max=limit))
             picks.append(
                 {

@@ -115,7 +115,7 @@ def _selected(trial: Trial, solver: Solver, rule: str, *, metric: str, share: Cl
     problem = trial.problem
     grid = blend_grid(solver, problem, share) if RULES[rule].fold_scheme else solver.short_grid(share.labelled)
     search = Search(problem, solver, points_of(grid), Settings(seed))
-    choice, model = search.select(rule, RuleOptions(metric=metric, share=share))
+    choice, model = search.select(rule, RuleOptions(metric=metric, share=share, kernel=bool(trial.kernel_steps)))
     return {"tuning": choice.details.get("tuning"), **_scored(trial, model)}
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -49,10 +49,21 @@ class Candidates:
 
 @dataclass(frozen=True)
 class RuleOptions:
-    fof_max: float | None = OBJECTIVE_LIMIT
+    fof_max: float | Literal["auto"] | None = "auto"
     metric: str = "accuracy"
     share: ClassShare | None = None
     with_supervised: bool = True  # off only where a study measures one solver alone
+    kernel: bool = False
+
+    def objective_limit(self, table: pd.DataFrame) -> float | None:
+        """A kernel model fits even wrong guesses within the blog's limit, and the least entropy then favours them."""
+        if self.fof_max != "auto":
+            return self.fof_max
+        if not (self.kernel and "U" in table):
+            return OBJECTIVE_LIMIT
+        # Under U = 1, the guesses weigh too little in the objective to tell good ones from bad.
+        least = table.loc[table["U"] >= min(1, table["U"].max()), "objective"].min()
+        return float(f"{1.01 * least:.3g}")  # rounded up, to a number that a user can type
 
 
 class Step(TypedDict):

@@ -41,10 +41,11 @@ def _least_entropy(table: pd.DataFrame) -> int:
     return int(table.index[np.argmin(table["entropy"].to_numpy())])
 
 
-def apply_filters(candidates: Candidates, fof_max: float | None) -> tuple[pd.DataFrame, list[Step], list[str]]:
+def apply_filters(candidates: Candidates, options: RuleOptions) -> tuple[pd.DataFrame, list[Step], list[str]]:
     """The survivors of the first two steps, the count that each step leaves, and notes."""
     table, notes = candidates.table, []
     steps: list[Step] = [{"step": "fitted", "left": len(table)}]
+    fof_max = options.objective_limit(table)
     if fof_max is not None:
         small = table[table["objective"] <= fof_max]
         if not candidates.objective_is_svmlins:
@@ -61,7 +62,7 @@ def apply_filters(candidates: Candidates, fof_max: float | None) -> tuple[pd.Dat
 
 
 def choose(candidates: Candidates, options: RuleOptions) -> Choice:
-    survivors, steps, notes = apply_filters(candidates, options.fof_max)
+    survivors, steps, notes = apply_filters(candidates, options)
     classes = equivalence_classes(survivors)
     details: Details = {
         "steps": [

@@ -5,7 +5,7 @@ from .entropy import apply_filters, by_share, equivalence_classes
 
 
 def choose(candidates: Candidates, options: RuleOptions) -> Choice:
-    survivors, steps, notes = apply_filters(candidates, options.fof_max)
+    survivors, steps, notes = apply_filters(candidates, options)
     classes = [equivalence_classes(members)[0].index.tolist() for members in by_share(survivors)]
     factors = {number: 1 / (len(members) * len(classes)) for members in classes for number in members}
     details: Details = {

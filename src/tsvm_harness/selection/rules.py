@@ -19,10 +19,12 @@ RULES = {
 def rule_options(rule: str, fof_max: float | str | None, metric: str = "accuracy") -> RuleOptions:
     """Checks a user's choice of rule and its options."""
     one_of("rule", rule, RULES)
+    if fof_max == "auto":
+        return RuleOptions("auto", metric_name(metric))
     try:
         limit = None if fof_max is None or fof_max == "none" else float(fof_max)
     except ValueError:
         limit = -1
     if limit is not None and not limit > 0:
-        raise InputError(f"{option('fof_max')} takes a number above 0, or none, not {fof_max}")
+        raise InputError(f"{option('fof_max')} takes a number above 0, auto or none, not {fof_max}")
     return RuleOptions(limit, metric_name(metric))
