@@ -58,7 +58,7 @@ def with_labels(_):
     table = pd.DataFrame(rows).T
     print(pd.concat([table, table.mean().to_frame("mean").T]).round(2).to_string())
     verdict("mean accuracy, %", table["described"].mean(), at_least=83.5)
-    verdict("mean cost of shuffled descriptions, points", (table["names"] - table["shuffled"]).mean(), at_most=1)
+    verdict("greatest cost of shuffled descriptions, points", (table["names"] - table["shuffled"]).max(), at_most=1)
     verdict("intervals that hold, %", 100 * np.mean(held), at_least=85)
 
 

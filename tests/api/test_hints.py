@@ -93,6 +93,17 @@ def test_good_hints_help_and_bad_ones_do_no_harm():
     assert weights[0] > 0.3 and max(weights[1:]) < 0.1
 
 
+def test_class_names_take_over_from_wrong_descriptions():
+    words = {"c1": "ant bee cat", "c2": "oak elm fir", "c3": "red tan blue"}
+    spelt = {rf"\b{name}w{k}\b": word for name, own in words.items() for k, word in enumerate(own.split())}
+    table = partly(EASY, 15).replace({"text": spelt}, regex=True).replace({"label": words})
+    names = list(words.values())
+    wrong = dict(zip(names, names[1:] + names[:1], strict=True))
+    by_name, misled = (th.fit(table, classes=classes, quiet=True).summary for classes in (None, wrong))
+    assert "% descriptions" in by_name["statement"] and "% descriptions" in misled["statement"]
+    assert misled["hints"][0]["weight"] < 0.1 < by_name["hints"][0]["weight"]
+
+
 def test_hints_that_copy_the_labels_do_not_raise_the_estimate():
     table = partly(generated(own=0), 60)
     summary = th.fit(table.assign(guess=table["label"]), hints="guess", quiet=True).summary

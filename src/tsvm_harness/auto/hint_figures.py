@@ -34,7 +34,7 @@ def source_figures(source: Source, labels: Labels, prior: ClassPrior) -> SourceF
     labels = labels if labels.chosen.all() else labels.without(labels.labelled[labels.chosen])
     on_trusted = guesses[labels.labelled]
     right = head.agreement(on_trusted.present.T, labels.present[on_trusted.labelled].T)
-    evidence = source.evidence(prior.tables[source.name]) if isinstance(source, Column) else prior.described
+    evidence = source.evidence(prior.tables[source.name]) if isinstance(source, Column) else prior.without_names
     assert evidence is not None
     doubts = [
         head.losses(each, head.probabilities(each)).mean() for each in map(prior.balanced, (evidence, 0 * evidence))

@@ -29,7 +29,10 @@ _MOST_JUDGES, _MIXTURE_STEPS = 1000, 10
 
 @dataclass(frozen=True, eq=False)
 class Descriptions:
-    """``scores`` is classes × rows. ``doubt`` is the chance beforehand that they mean nothing."""
+    """``scores`` is classes × rows. ``doubt`` is the chance beforehand that they mean nothing.
+
+    ``by_name`` are the scores of the class names, which take over if the labels speak against given descriptions.
+    """
 
     name: str
     scores: Array
@@ -37,14 +40,14 @@ class Descriptions:
     doubt: float
     view: View
     voiced: Array  # whether each class's description matches any row
+    by_name: Array | None
 
     @classmethod
     def of(cls, pool: Pool, hints: Hints, head: Head, recipe: Recipe) -> "Descriptions":
-        own, cosines = matches(pool.blocks, hints.descriptions, recipe.description_sides, pool.runtime)
-        scores = head.centred(diffused(own.T, pool.views.walk, recipe.description_smoothing, recipe.smoothing_steps).T)
-        scores = np.ascontiguousarray(scores / head.spread(scores))
+        scores, cosines = _smoothed_matches(pool, hints.descriptions, head, recipe)
+        names_differ = any(hints.names) and hints.names != hints.descriptions
         # Centred scores hide a class's size unless it stands apart, and plain cosines favour general descriptions.
-        nearest = SOFTMAX.decisions(cosines[:, cosines.any(axis=0)]).sum(axis=1) + len(own.T) / len(own) / 10
+        nearest = SOFTMAX.decisions(cosines[:, cosines.any(axis=0)]).sum(axis=1) + len(scores.T) / len(scores) / 10
         shares = np.sqrt(_mixture_shares(scores) * nearest)
         return cls(
             DESCRIPTIONS if hints.are_given else NAMES,
@@ -53,21 +56,25 @@ class Descriptions:
             recipe.description_doubt[hints.are_given],
             pool.views.beside(recipe.description_length * scores.T / np.sqrt(len(scores))),
             np.asarray(cosines.any(axis=1)),
+            _smoothed_matches(pool, hints.names, head, recipe)[0] if names_differ else None,
         )
 
-    def evidence(self, labels: Labels, prior: ClassPrior) -> Array:
+    def evidence(self, labels: Labels, prior: ClassPrior) -> list[Array]:
+        """That of the descriptions, and then any of the names in their place."""
         rows, targets = labels.labelled[:_MOST_JUDGES], labels.targets[:, :_MOST_JUDGES]
         # Among the classes that have labels: the others' rows may have been passed over.
         seen, chances = labels.counts > 0, np.where(_SLOPES > 0, (1 - self.doubt) / (len(_SLOPES) - 1), self.doubt)
-        fits = np.zeros(len(_SLOPES))
+        rivals, fits = [self.scores], np.zeros(len(_SLOPES))
         if seen.sum() > 1:
-            scaled, shares = (
-                np.multiply.outer(_SLOPES, self.scores[seen][:, rows]),
-                labels.counts[seen] / (labels.known.sum(axis=0)[seen] + labels.multi),
-            )
-            fits -= [prior.head.losses(each + prior.head.offsets(each, shares), targets[seen]).sum() for each in scaled]
-        evidence: Array = np.float32(_posterior(fits, chances) @ _SLOPES) * self.scores
-        return evidence
+            if self.by_name is not None:  # they get half of the chance that the descriptions mean nothing
+                rivals.append(self.by_name)
+                chances = np.r_[0, chances[1:], self.doubt / 2 * np.where(_SLOPES > 0, 1 / (len(_SLOPES) - 1), 1)]
+            shares = labels.counts[seen] / (labels.known.sum(axis=0)[seen] + labels.multi)
+            scaled = [slope * own[:, rows][seen] for own in rivals for slope in _SLOPES]
+            losses = [prior.head.losses(each + prior.head.offsets(each, shares), targets[seen]) for each in scaled]
+            fits = -np.sum(losses, axis=1).astype(float)
+        slopes = _posterior(fits, chances).reshape(len(rivals), -1) @ _SLOPES
+        return [np.float32(slope) * own for slope, own in zip(slopes, rivals, strict=True)]
 
     def guesses(self, prior: ClassPrior) -> Labels:
         if prior.head is SIGMOID:
@@ -173,9 +180,8 @@ def sources_of(pool: Pool, hints: Hints, head: Head, recipe: Recipe) -> list[Sou
         (TagColumn if own.multi else Column).of(name, pool, own) for name, own in hints.columns.items()
     ]
     if any(hints.descriptions) and (hints.are_given or recipe.has_graph):
-        sources.append(
-            pool.memo.get((hints.descriptions, hints.are_given), lambda: Descriptions.of(pool, hints, head, recipe))
-        )
+        key = hints.descriptions, hints.names, hints.are_given
+        sources.append(pool.memo.get(key, lambda: Descriptions.of(pool, hints, head, recipe)))
     return sources
 
 
@@ -189,12 +195,15 @@ def with_hints(
     for each in sources:
         if isinstance(each, Descriptions):
             # For want of labels, a column can still show that descriptions mean nothing.
-            described = each.evidence(labels if len(labels.labelled) or not columns else columns[0].hints, prior)
+            judges = labels if len(labels.labelled) or not columns else columns[0].hints
+            own, *by_name = each.evidence(judges, prior)
+            described = sum(by_name, own)
             counts = labels.counts[:, np.newaxis] if labels.multi else labels.counts.mean()
             part = np.asarray(1 / (1 + counts / recipe.description_labels), np.float32)
             prior = replace(
                 prior,
                 described=part * described if labels.multi else described,
+                without_names=part * own if labels.multi else own,
                 hinted=recipe.description_part * part * described,
             )
     if not columns:
@@ -206,6 +215,12 @@ def with_hints(
     hinted = np.sum([each.evidence(tables[each.name]) for each in columns], axis=0)
     hinted[:, held_out] = 0
     return replace(prior, hinted=hinted if prior.hinted is None else hinted + prior.hinted, tables=tables)
+
+
+def _smoothed_matches(pool: Pool, texts: Sequence[Sequence[str]], head: Head, recipe: Recipe) -> tuple[Array, Array]:
+    own, cosines = matches(pool.blocks, texts, recipe.description_sides, pool.runtime)
+    scores = head.centred(diffused(own.T, pool.views.walk, recipe.description_smoothing, recipe.smoothing_steps).T)
+    return np.ascontiguousarray(scores / head.spread(scores)), cosines
 
 
 def _posterior(log_likelihoods: Array, chances: Array) -> Array:

@@ -29,6 +29,7 @@ class ClassPrior:
     is_given: bool = False
     trust: Array | float = 1
     described: Array | None = None
+    without_names: Array | None = None  # ``described``, less what class names give in place of poor descriptions
     hinted: Array | None = None
     tables: Mapping[str, Array] = field(default_factory=dict)  # of each column's errors
 

@@ -10,11 +10,15 @@ DESCRIPTIONS, NAMES = "the descriptions", "the class names"
 
 @dataclass(frozen=True, eq=False)
 class Hints:
-    """``descriptions`` has texts for each class, or nothing. Unless some ``are_given``, they are its name alone."""
+    """``descriptions`` has texts for each class, or nothing. Unless some ``are_given``, they are its name alone.
+
+    ``names`` are what ``descriptions`` would be, were none given.
+    """
 
     descriptions: tuple[tuple[str, ...], ...] = ()
     are_given: bool = False
     columns: Mapping[str, Labels] = field(default_factory=dict)
+    names: tuple[tuple[str, ...], ...] = ()
 
     @property
     def can_teach(self) -> bool:

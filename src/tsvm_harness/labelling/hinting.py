@@ -60,10 +60,11 @@ def hints_for(
 ) -> tuple[Hints, list[str]]:
     """Also returns notes on the hints that match no class."""
     given = dict(zip(label_positions(classes, labels.classes).tolist(), classes.values(), strict=True))
-    descriptions = tuple(
-        tuple(filter(None, given.get(position) or [name_as_text(name) if isinstance(name, str) else ""]))
-        for position, name in enumerate(labels.classes.tolist() if of_texts else ())
+    by_name = tuple(
+        (text,) if isinstance(name, str) and (text := name_as_text(name)) else ()
+        for name in (labels.classes.tolist() if of_texts else ())
     )
+    descriptions = tuple(tuple(filter(None, given.get(position) or own)) for position, own in enumerate(by_name))
     matched, notes = {}, []
     for title, cells in columns.items():
         matched[title] = matched_hints(cells, labels.classes, multi=labels.multi)
@@ -76,4 +77,4 @@ def hints_for(
         if strays := Counter(label_key(names[row])[:40] for row in np.flatnonzero(codes == UNKNOWN).tolist()):
             listing = ", ".join(f"{text!r} ({count:,})" for text, count in strays.most_common(_LISTED))
             notes.append(f"Hints in {title} that match no class count as blank: {strays.total():,}, such as {listing}.")
-    return Hints(descriptions, bool(classes) and any(descriptions), matched), notes
+    return Hints(descriptions, bool(classes) and any(descriptions), matched, by_name), notes
