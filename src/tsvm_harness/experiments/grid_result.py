@@ -188,7 +188,7 @@ class GridResult(Summarised):
         if not (RULES[rule].limits_objective and search.solver.objective_is_svmlins and len(self.split.unlabelled)):
             return []
         picks: list[LimitPick] = []
-        in_use = options.objective_limit(self._table[self._table["status"] == "ok"])
+        in_use = options.objective_limit(search.candidates(None).table)
         for limit in dict.fromkeys([in_use, PRINTED_OBJECTIVE_LIMIT, None]):
             choice, linear = search.select(rule, replace(options, fof_max=limit))
             picks.append(
