@@ -126,17 +126,17 @@ def comparison(_):
         print(f"| `{solver}` | {len(result.table):,} | {' | '.join(cells)} |", flush=True)
 
 
-def moons(folder):
-    """Ten draws of two generated moons, each with 1,200 rows and 10 labels."""
+def moons(_):
+    """Forty draws of two generated moons, each with 1,200 rows and 10 labels."""
     scores = []
-    for seed in range(10):
+    for seed in range(40):
         data = make_moons(1200, noise=0.08, random_state=seed)
-        run = th.grid_search("svmlin", data, l=10, kernel="rbf", seed=seed, out=folder / f"moons-{seed}", quiet=True)
+        run = th.grid_search("svmlin", data, l=10, kernel="rbf", seed=seed, quiet=True)
         by_default = run.summary["selected"]["acc_HO"]
         run.select(fof_max=0.1)
         scores.append([by_default, run.summary["selected"]["acc_HO"], run.summary["baseline_HO"]])
     selected, under_blogs_limit, baseline = 100 * np.transpose(scores)
-    print(f"selected {selected.round(1).tolist()}")
+    print(f"selected {selected.round(1).tolist()}, of which {np.sum(selected < 95)} are under 95")
     print(f"on average {under_blogs_limit.mean():.1f} with --fof-max 0.1, and {baseline.mean():.1f} for the baseline")
     verdict("hold-out accuracy, %", selected.mean(), at_least=95)
 
