@@ -13,9 +13,11 @@ from tiny_encoders import WIDTH, tiny_encoder, tiny_torch_encoder
 
 import tsvm_harness as th
 from tsvm_harness.auto import recipe
-from tsvm_harness.auto.recipe import DEFAULT
+from tsvm_harness.auto.pool import Pool
+from tsvm_harness.auto.recipe import DEFAULT, INNER, TUNED
 from tsvm_harness.core import cancellation
 from tsvm_harness.core.labels import Labels
+from tsvm_harness.core.schema import Inputs
 from tsvm_harness.features.encoders import libraries
 from tsvm_harness.features.encoders.backends import Tokens
 from tsvm_harness.features.encoders.encoder import Encoder
@@ -92,6 +94,15 @@ def test_a_folds_tuning_ignores_its_held_out_labels_and_the_number_of_jobs():
     )
     assert not np.array_equal(first[0], second[0])
     np.testing.assert_array_equal(first[1], second[1])
+
+
+def test_the_tuned_view_keeps_what_the_inner_layer_knows():
+    narrow = replace(DEFAULT, topics=5, layer_components=5)  # a view with more columns than rows spans any other
+    pool = Pool.of(Inputs(TEXTS), seed=0, encoders=[Encoder.named(tiny_encoder("tiny"))], recipe=narrow)
+    assert pool.views.named(TUNED, 3, pool.blocks) is None
+    (tuned,) = pool.tuned(np.arange(30), [labels()], DEFAULT.tuning, "cpu")
+    inner, view = (pool.views.named(name, 3, tuned.blocks).coordinates for name in (INNER, TUNED))
+    np.testing.assert_allclose(view @ np.linalg.lstsq(view, inner, rcond=None)[0], inner, atol=1e-3)
 
 
 def test_an_export_keeps_the_vectors_and_a_tuned_model_predicts_without_pytorch(always_tuned):

@@ -73,7 +73,7 @@ class Recipe:
     opening_tokens_view: float = 0.6
     opening_components: int = 100
     tuned_length: float = 0.75
-    tuned_view: float = 0.7
+    tuned_view: float = 0.5
     layer_components: int = 200  # of an inner layer and of the tuned ones, in their views
     topics: int = 150  # LSA components
     topics_length: tuple[float, float] = (0.75, 0.6)  # likewise

@@ -84,8 +84,9 @@ class Views:
             return self._inner_and_opening_tokens
         if name == FULLEST:
             return self._inner or self.plain
-        if name == TUNED:
-            return self._with_layer(self._coordinates, blocks.TUNED, parts, self._recipe.tuned_view)
+        if name == TUNED and any(block.layer(blocks.TUNED) is not None for block in parts):
+            untuned = (self._inner_and_opening_tokens or self.plain).coordinates[:, :_MOST_DENSE]
+            return self._with_layer(untuned, blocks.TUNED, parts, self._recipe.tuned_view)
         return self.smoothed(classes) if name == SMOOTHED else None
 
     @cached_property
