@@ -96,6 +96,13 @@ def test_a_folds_tuning_ignores_its_held_out_labels_and_the_number_of_jobs():
     np.testing.assert_array_equal(first[1], second[1])
 
 
+def test_the_model_of_all_labels_gets_the_mean_of_all_tunings():
+    encoder, fold = Encoder.named(tiny_encoder("tiny")), labels().without(np.arange(6))
+    (_, [alone]), (_, [mean, own]) = changes(encoder, labels()), changes(encoder, labels(), fold)
+    assert not np.allclose(alone, own, atol=1e-4)
+    np.testing.assert_allclose(mean, (alone + own) / 2, atol=1e-5)
+
+
 def test_the_tuned_view_keeps_what_the_inner_layer_knows():
     narrow = replace(DEFAULT, topics=5, layer_components=5)  # a view with more columns than rows spans any other
     pool = Pool.of(Inputs(TEXTS), seed=0, encoders=[Encoder.named(tiny_encoder("tiny"))], recipe=narrow)

@@ -28,7 +28,7 @@ _WARM_UP_STEPS = 2
 class TuningSettings:
     """``frozen`` is the part of the layers that stays as it is, and ``rate`` AdamW's greatest learning rate.
 
-    Each tuning but the first is a fold's, which only judges it, and takes ``fold_part`` of a step's rows.
+    Each tuning but the first is a fold's, and takes ``fold_part`` of a step's rows.
     """
 
     frozen: float
@@ -67,7 +67,10 @@ def tuned_weights(
     device: str,
     runtime: Runtime,
 ) -> tuple[int, list[Array]]:
-    """The first tuned layer, and the changes to the weights under each of the texts' ``visible`` labels."""
+    """The first tuned layer, and the changes to the weights under each of the texts' ``visible`` labels.
+
+    The first of these are all labels. They get the mean of all tunings, which is steadier (Wortsman et al. 2022).
+    """
     graph = Graph(files := encoder.checked_files())
     if not graph.layer_inputs:
         raise InputError(f"{encoder.place}: its ONNX graph shows no layers of attention, so it cannot be tuned")
@@ -85,13 +88,13 @@ def tuned_weights(
         tokens_a_step=round(settings.fold_part * settings.tokens_a_step),
     )
     work = [
-        partial(_changes, layers, batches, thinned, labels, encoder.pooling, lighter if fit else settings, seed)
+        partial(_changes, layers, batches, thinned, labels, encoder.pooling, lighter if fit else settings, seed + fit)
         for fit, labels in enumerate(visible)
     ]
+    here = Runtime(LocalExecutor(getattr(runtime.executor, "jobs", None)), runtime.quiet)
     with layers.one_thread():
-        return layer, Runtime(LocalExecutor(getattr(runtime.executor, "jobs", None)), runtime.quiet).results(
-            f"tuning {encoder.title}", work
-        )
+        changes = here.results(f"tuning {encoder.title}", work)
+    return layer, [np.asarray(np.mean(changes, axis=0, dtype=np.float32), np.float16), *changes[1:]]
 
 
 def _grouped(lengths: Array) -> list[Array]:
