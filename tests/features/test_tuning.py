@@ -86,6 +86,17 @@ def test_tuning_draws_a_class_together_and_leaves_the_other_vectors_alone():
     assert errors[1] < 0.8 * errors[0]
 
 
+@pytest.mark.parametrize("kind", ["minilm", "exported"])
+def test_tuning_moves_the_matrices_of_attention_and_no_others(kind):
+    encoder = with_graph(Encoder.named(hub_folder("minilm") if kind == "minilm" else tiny_torch_encoder("tiny")))
+    layer, [found] = changes(encoder, labels(), steps=3)
+    weights = list(Graph(encoder.checked_files()).tunable(layer).values())
+    parts = np.split(found, np.cumsum([each.size for each in weights])[:-1])
+    matrices = [(each.shape, part.any()) for each, part in zip(weights, parts, strict=True) if each.ndim == 2]
+    assert [moved for _, moved in matrices] == [rows == columns for (rows, columns), _ in matrices]
+    assert 3 * sum(moved for _, moved in matrices) == 2 * len(matrices) > 0
+
+
 def test_a_folds_tuning_ignores_its_held_out_labels_and_the_number_of_jobs():
     encoder, held_out, other = Encoder.named(tiny_encoder("tiny")), np.arange(6), CODES.copy()
     other[held_out] = 0

@@ -13,7 +13,7 @@ WITH_DESCRIPTIONS, FULLEST = "features and descriptions", "the fullest view"
 DESCRIBED, SELF_TRAINING = "descriptions", "self-training from hints"
 
 _TUNING = TuningSettings(
-    frozen=0.5, steps=15, rate=4e-4, tokens_a_text=64, tokens_a_step=3000, rows_a_step=130, fold_part=0.6
+    frozen=0.5, steps=15, rate=1e-3, tokens_a_text=64, tokens_a_step=3000, rows_a_step=130, fold_part=0.6
 )
 _FEW_CLASSES, _MANY_CLASSES = range(2, 31), range(31, MAX_CLASSES + 1)  # least squares confuses many classes
 

@@ -99,6 +99,20 @@ class Graph:
         arrays = {name: self.array(name) for name in used if name in self.weights}
         return {name: values for name, values in arrays.items() if values.dtype == np.float32 and values.size > 1}
 
+    def feed_forward_matrices(self) -> set[str]:
+        """In each layer, those that come after the matrix that takes the result of its attention."""
+        found, attended, projected = set[str](), set[str](), set[str]()
+        for node in self.fed_by(self.layer_inputs[0]):
+            inputs = set(node.input) - set(self.layer_inputs)
+            matrices = inputs & self.weights.keys() if node.op_type == "MatMul" else set()
+            if inputs & projected:
+                found |= matrices
+            if inputs & projected or (matrices and inputs & attended):
+                projected.update(node.output)
+            elif inputs & attended or node.op_type in _ATTENTION:
+                attended.update(node.output)
+        return found
+
     def add_tuned_copy(self, layer: int, changes: Array, suffix: str) -> str:
         """A second run from this layer on, with ``changes`` added to its weights in a row. Returns its output."""
         nodes, weights = self.fed_by(self.layer_inputs[layer]), self.tunable(layer)

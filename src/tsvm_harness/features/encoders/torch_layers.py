@@ -39,6 +39,7 @@ class UpperLayers:
             (operations[kind], inputs, attributes, output) for kind, inputs, attributes, output in _fused(nodes, graph)
         ]
         self._output, self._weights = graph.output, graph.tunable(layer)
+        self._feed_forward = graph.feed_forward_matrices()
         taken = {name for node in nodes for name in node.input if name} - {node.output[0] for node in nodes}
         fixed = (taken & set(graph.weights)) - set(self._weights)
         self._fixed = {name: self.tensor(graph.array(name)) for name in fixed}
@@ -74,7 +75,11 @@ class UpperLayers:
         return thinned
 
     def trainable(self) -> dict[str, Any]:
-        return {name: self.tensor(values).requires_grad_() for name, values in self._weights.items()}
+        """The feed-forward matrices get no gradient: it would take a fifth of the time, and gain nothing."""
+        return {
+            name: self.tensor(values).requires_grad_(name not in self._feed_forward)
+            for name, values in self._weights.items()
+        }
 
     def __call__(self, weights: Mapping[str, Any], batches: Sequence[Mapping[str, Any]]) -> list[Any]:
         """The output for each batch's frozen values. All their tokens pass a matrix at once, which is much quicker."""
