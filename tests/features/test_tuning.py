@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import zipfile
 from dataclasses import replace
 from importlib.util import find_spec
 
@@ -144,6 +145,16 @@ def test_a_seed_repeats_and_the_file_holds_the_tuned_weights(always_tuned):
     loaded = th.load_model("model")
     assert encoders_of(loaded)[0].copies == first.summary["tuned"] == 1
     np.testing.assert_array_equal(loaded.predict_proba(TEXTS), model.predict_proba(TEXTS))
+
+
+def test_weights_that_tuning_leaves_alone_take_no_room_in_the_file(always_tuned):
+    model = th.fit(TICKETS, encoder=tiny_encoder("tiny"), tune=True, quiet=True).model
+    (encoder,) = encoders_of(model)
+    encoder.changes[:] = 0
+    model.save("model")
+    with zipfile.ZipFile("model") as archive:
+        (entry,) = (each for each in archive.infolist() if "changes" in each.filename)
+    assert entry.compress_size < entry.file_size / 10
 
 
 def test_the_folds_reject_a_tuning_that_does_harm(monkeypatch):

@@ -14,7 +14,7 @@ from ..core.files import PathLike, atomic_write
 from ..core.matrices import Array
 
 MAX_UNPACKED_BYTES = 4 << 30
-_INCOMPRESSIBLE = (".bundle", ".changes")  # an encoder's weights
+_INCOMPRESSIBLE = ".bundle"  # an encoder's weights
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
