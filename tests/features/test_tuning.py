@@ -46,6 +46,12 @@ def always_tuned(monkeypatch):
     monkeypatch.setattr(recipe, "DEFAULT", replace(DEFAULT, tuning_lead=-100, clear_lead=100))
 
 
+@pytest.fixture(params=["minilm", "exported"])
+def encoder(request):
+    """A published ONNX graph, and one that is exported from PyTorch."""
+    return with_graph(Encoder.named(hub_folder("minilm") if request.param == "minilm" else tiny_torch_encoder("tiny")))
+
+
 def changes(encoder, *visible, jobs=1, **settings):
     runtime = Runtime(LocalExecutor(jobs))
     return tuned_weights(encoder, TEXTS, visible, replace(DEFAULT.tuning, **settings), 0, "cpu", runtime)
@@ -55,9 +61,7 @@ def labels(codes=CODES):
     return Labels.from_codes(np.arange(3), codes)
 
 
-@pytest.mark.parametrize("kind", ["minilm", "exported"])
-def test_pytorch_gives_the_graphs_own_states(kind):
-    encoder = with_graph(Encoder.named(hub_folder("minilm") if kind == "minilm" else tiny_torch_encoder("tiny")))
+def test_pytorch_gives_the_graphs_own_states(encoder):
     graph = Graph(encoder.checked_files())
     layers, tokens = UpperLayers(graph, 1, "cpu"), Tokens(encoder.checked_files(), graph, None)
     batches = [tokens.batch(list(map(tokens.of, texts))) for texts in (TEXTS[:3], TEXTS[3:5])]
@@ -67,9 +71,7 @@ def test_pytorch_gives_the_graphs_own_states(kind):
         assert np.linalg.norm(states.detach().numpy() - expected) < 0.03 * np.linalg.norm(expected)
 
 
-@pytest.mark.parametrize("kind", ["minilm", "exported"])
-def test_a_thinned_batch_gives_the_states_of_the_texts_that_it_keeps(kind):
-    encoder = with_graph(Encoder.named(hub_folder("minilm") if kind == "minilm" else tiny_torch_encoder("tiny")))
+def test_a_thinned_batch_gives_the_states_of_the_texts_that_it_keeps(encoder):
     graph, kept = Graph(encoder.checked_files()), np.array([False, True, True, False, True])
     layers, tokens = UpperLayers(graph, 1, "cpu"), Tokens(encoder.checked_files(), graph, None)
     frozen = layers.frozen(tokens.batch(list(map(tokens.of, TEXTS[:5]))))
@@ -87,9 +89,7 @@ def test_tuning_draws_a_class_together_and_leaves_the_other_vectors_alone():
     assert errors[1] < 0.8 * errors[0]
 
 
-@pytest.mark.parametrize("kind", ["minilm", "exported"])
-def test_tuning_moves_the_matrices_of_attention_and_no_others(kind):
-    encoder = with_graph(Encoder.named(hub_folder("minilm") if kind == "minilm" else tiny_torch_encoder("tiny")))
+def test_tuning_moves_the_matrices_of_attention_and_no_others(encoder):
     layer, [found] = changes(encoder, labels(), steps=3)
     weights = list(Graph(encoder.checked_files()).tunable(layer).values())
     parts = np.split(found, np.cumsum([each.size for each in weights])[:-1])
