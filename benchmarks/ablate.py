@@ -30,18 +30,24 @@ USUAL = [
     for each in DEFAULT.candidates
     if each.method not in (DESCRIBED, SELF_TRAINING) and each.view not in (WITH_DESCRIPTIONS, TUNED, CATEGORIES)
 ]
-CHANGES = {
-    f"{each.method} on {each.view}": {"candidates": tuple(other for other in DEFAULT.candidates if other != each)}
-    for each in USUAL
-} | {
-    "character n-grams": {"gram_words": 0},
-    "the words beyond their topics": {"remainder": (0, 0)},
-    "fitted blend weights": {"blend_prior": 1e6},
-    "the shares that the scores show": {"has_mixture": False},
-    "naive Bayes in the student": {"student_bayes": 0},
-    "the choice among students": {"students": DEFAULT.students[:1]},
-    "leaning on the shares": {"leaning_labels": 1e6, "encoder_leaning_labels": 1e6},
-}
+CHANGES = (
+    {
+        f"{each.method} on {each.view}": {"candidates": tuple(other for other in DEFAULT.candidates if other != each)}
+        for each in USUAL
+    }
+    | {
+        "character n-grams": {"gram_words": 0},
+        "the words beyond their topics": {"remainder": (0, 0)},
+        "the opening tokens": {"opening_tokens_length": 0, "opening_tokens_view": 0},
+        "smoothing the topics": {"topic_smoothing": 0},
+        "the shares that a ridge model shows": {"share_sharpness": 0},  # which leaves the labelled counts
+        "fitted blend weights": {"blend_prior": 1e6},
+        "the shares that the scores show": {"has_mixture": False},
+        "naive Bayes in the student": {"student_bayes": 0},
+        "the choice among students": {"students": DEFAULT.students[:1]},
+        "leaning on the shares": {"leaning_labels": 1e6, "encoder_leaning_labels": 1e6},
+    }
+)
 PARTS = {name: CHANGES[name] for name in os.environ.get("PARTS", ";".join(CHANGES)).split(";")}
 
 
@@ -106,7 +112,7 @@ def faint(_):
 
 def noisy(_):
     """1,000 labels, of which 300 are wrong."""
-    _texts(map(text_task, ["ag-news", "sst2", "trec"]), ["minilm"], 1000, 300, usual_draws=1)
+    _texts(map(text_task, ["ag-news", "sst2", "trec"]), ["minilm"], 1000, 300, usual_draws=3)
 
 
 def suite(_):
