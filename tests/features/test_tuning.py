@@ -13,9 +13,9 @@ from support import ROOT, hub_folder, needed
 from tiny_encoders import WIDTH, tiny_encoder, tiny_torch_encoder
 
 import tsvm_harness as th
-from tsvm_harness.auto import recipe
+from tsvm_harness.auto import fit, recipe
 from tsvm_harness.auto.pool import Pool
-from tsvm_harness.auto.recipe import DEFAULT, INNER, TUNED
+from tsvm_harness.auto.recipe import BAYES, DEFAULT, INNER, TUNED
 from tsvm_harness.core import cancellation
 from tsvm_harness.core.labels import Labels
 from tsvm_harness.core.schema import Inputs
@@ -122,6 +122,20 @@ def test_the_tuned_view_keeps_what_the_inner_layer_knows():
     (tuned,) = pool.tuned(np.arange(30), [labels()], DEFAULT.tuning, "cpu")
     inner, view = (pool.views.named(name, 3, tuned.blocks).coordinates for name in (INNER, TUNED))
     np.testing.assert_allclose(view @ np.linalg.lstsq(view, inner, rcond=None)[0], inner, atol=1e-3)
+
+
+def test_the_tuned_layers_leave_naive_bayes_its_part_of_the_blend(monkeypatch):
+    teachers, distil_all = [], fit.distil_all
+
+    def watched(pools, validation, own, *rest):
+        teachers.append(own[0])
+        return distil_all(pools, validation, own, *rest)
+
+    monkeypatch.setattr(fit, "distil_all", watched)
+    monkeypatch.setattr(recipe, "DEFAULT", replace(DEFAULT, blend_prior=1e6))
+    th.fit(TICKETS, encoder=tiny_encoder("tiny"), tune=True, quiet=True)
+    untuned, tuned = (sum(part for each, part in own.parts.items() if each.method == BAYES) for own in teachers)
+    assert tuned > 0.75 * untuned > 0
 
 
 def test_an_export_keeps_the_vectors_and_a_tuned_model_predicts_without_pytorch(always_tuned):

@@ -55,6 +55,7 @@ class Recipe:
         Candidate(TSVM, WITH_DESCRIPTIONS, 5, _FEW_CLASSES),
         Candidate(LOGISTIC, WITH_DESCRIPTIONS, 2, _MANY_CLASSES),
         Candidate(TSVM, TUNED, 20, _FEW_CLASSES),
+        Candidate(BAYES, TUNED, 3, _FEW_CLASSES),  # or the tuned layers would crowd the rare words out
         Candidate(LOGISTIC, TUNED, 2, _MANY_CLASSES),
     )
 

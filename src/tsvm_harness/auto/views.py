@@ -176,7 +176,7 @@ class Views:
         if not (layers := [layer for block in parts if (layer := block.layer(name)) is not None]):
             return None
         components = self._components(Features.of(np.hstack(layers)), count or self._recipe.layer_components)
-        return View(_side_by_side(coordinates, on_sphere(components), length))
+        return View(_side_by_side(coordinates, on_sphere(components), length), terms=self.terms)
 
     @cached_property
     def _coordinates(self) -> Array:
