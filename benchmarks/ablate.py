@@ -7,6 +7,7 @@ environment names the parts to measure, separated by semicolons.
 
 import os
 from dataclasses import fields, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,16 @@ from text_tasks import NAMES, RUNTIME, draws, text_task
 import tsvm_harness as th
 from tsvm_harness.auto.fit import fit_model
 from tsvm_harness.auto.pool import Pool
-from tsvm_harness.auto.recipe import CATEGORIES, DEFAULT, DESCRIBED, SELF_TRAINING, TUNED, WITH_DESCRIPTIONS, Recipe
+from tsvm_harness.auto.recipe import (
+    BAYES,
+    CATEGORIES,
+    DEFAULT,
+    DESCRIBED,
+    SELF_TRAINING,
+    TUNED,
+    WITH_DESCRIPTIONS,
+    Recipe,
+)
 from tsvm_harness.core.labels import Labels
 from tsvm_harness.core.schema import Inputs
 from tsvm_harness.features.encoders.encoder import named_encoders
@@ -30,11 +40,17 @@ USUAL = [
     for each in DEFAULT.candidates
     if each.method not in (DESCRIBED, SELF_TRAINING) and each.view not in (WITH_DESCRIPTIONS, TUNED, CATEGORIES)
 ]
-CHANGES = (
-    {
+
+
+def _without(candidates):
+    return {
         f"{each.method} on {each.view}": {"candidates": tuple(other for other in DEFAULT.candidates if other != each)}
-        for each in USUAL
+        for each in candidates
     }
+
+
+CHANGES = (
+    _without(USUAL)
     | {
         "character n-grams": {"gram_words": 0},
         "the words beyond their topics": {"remainder": (0, 0)},
@@ -51,11 +67,11 @@ CHANGES = (
 PARTS = {name: CHANGES[name] for name in os.environ.get("PARTS", ";".join(CHANGES)).split(";")}
 
 
-def _accuracies(rows, truth, size, encoders, trials):
+def _accuracies(rows, truth, size, encoders, trials, parts=PARTS, tune_on=None):
     """For each recipe, the mean test accuracy in %. The first ``size`` rows are the pool; ``trials`` are its codes."""
     classes, pools, found = np.arange(truth.max() + 1), {}, {}
     inputs, test = Inputs(rows[:size]) if isinstance(rows, list) else Inputs(numbers=rows[:size]), rows[size:]
-    for name, change in ({"whole": {}} | PARTS).items():
+    for name, change in ({"whole": {}} | parts).items():
         if "candidates" in change and all(
             each in change["candidates"] or len(classes) not in each.classes for each in DEFAULT.candidates
         ):
@@ -65,7 +81,8 @@ def _accuracies(rows, truth, size, encoders, trials):
         key = tuple(getattr(recipe, each) for each in OF_THE_POOL)
         if key not in pools:
             pools[key] = Pool.of(inputs, seed=0, encoders=named_encoders(encoders), recipe=recipe, runtime=RUNTIME)
-        models = [fit_model(pools[key], Labels.from_codes(classes, codes), recipe=recipe).model for codes in trials]
+        fit = partial(fit_model, pools[key], recipe=recipe, tune_on=tune_on)
+        models = [fit(Labels.from_codes(classes, codes)).model for codes in trials]
         found[name] = 100 * np.mean([model.predict(test) == truth[size:] for model in models])
     return found
 
@@ -78,7 +95,7 @@ def _report(accuracies):
     print(worth.assign(keep=(costs.mean() >= 0.3) | (costs.max() >= 2)).round(2).to_string(), flush=True)
 
 
-def _texts(tasks, encoders, count=None, flipped=0, usual_draws=4):
+def _texts(tasks, encoders, count=None, flipped=0, usual_draws=4, **options):
     def codes(task, seed):
         rng, own = np.random.default_rng(seed), task.labels(kept := task.draw(seed, count)).codes.copy()
         wrong = rng.choice(kept, flipped, replace=False)
@@ -86,7 +103,12 @@ def _texts(tasks, encoders, count=None, flipped=0, usual_draws=4):
         return own
 
     trials = {task: [codes(task, FIRST_SEED + seed) for seed in draws(usual_draws)] for task in tasks}
-    _report({task.name: _accuracies(task.texts, task.truth, task.size, encoders, own) for task, own in trials.items()})
+    _report(
+        {
+            task.name: _accuracies(task.texts, task.truth, task.size, encoders, own, **options)
+            for task, own in trials.items()
+        }
+    )
 
 
 def words(_):
@@ -115,6 +137,13 @@ def noisy(_):
     _texts(map(text_task, ["ag-news", "sst2", "trec"]), ["minilm"], 1000, 300, usual_draws=3)
 
 
+def tuned(_):
+    """A tuned fit takes minutes, so this group has one draw, and only the part that comes with tuning."""
+    parts = _without(each for each in DEFAULT.candidates if (each.method, each.view) == (BAYES, TUNED))
+    tasks = map(text_task, ["german-news", "sms", "sst2", "trec"])
+    _texts(tasks, ["minilm"], usual_draws=1, parts=parts, tune_on="cpu")
+
+
 def suite(_):
     """The twelve two-class matrices, with 20 labels."""
     accuracies = {}
@@ -131,4 +160,4 @@ def suite(_):
 
 
 if __name__ == "__main__":
-    run_parts(words, minilm, skewed, faint, noisy, suite)
+    run_parts(words, minilm, skewed, faint, noisy, tuned, suite)
