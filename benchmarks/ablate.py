@@ -49,19 +49,25 @@ def _without(candidates):
     }
 
 
+def _everywhere(**numbers):
+    """With an encoder too, which has its own."""
+    return numbers | {"with_encoder": DEFAULT.with_encoder | numbers}
+
+
 CHANGES = (
     _without(USUAL)
     | {
         "character n-grams": {"gram_words": 0},
         "the words beyond their topics": {"remainder": (0, 0)},
+        "weighing the words by the texts' length": {"word_weight_power": 0},
         "the opening tokens": {"opening_tokens_length": 0, "opening_tokens_view": 0},
         "smoothing the topics": {"topic_smoothing": 0},
         "the shares that a ridge model shows": {"share_sharpness": 0},  # which leaves the labelled counts
-        "fitted blend weights": {"blend_prior": 1e6},
+        "fitted blend weights": _everywhere(blend_prior=1e6),
         "the shares that the scores show": {"has_mixture": False},
         "naive Bayes in the student": {"student_bayes": 0},
         "the choice among students": {"students": DEFAULT.students[:1]},
-        "leaning on the shares": {"leaning_labels": 1e6, "encoder_leaning_labels": 1e6},
+        "leaning on the shares": _everywhere(leaning_labels=1e6),
     }
 )
 PARTS = {name: CHANGES[name] for name in os.environ.get("PARTS", ";".join(CHANGES)).split(";")}

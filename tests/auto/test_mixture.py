@@ -27,6 +27,16 @@ def test_clear_clusters_correct_the_shares(seed):
     assert np.abs(prior.shares - SHARES).sum() < 0.75 * np.abs(WRONG - SHARES).sum()
 
 
+def test_sharpened_scores_are_surer_at_the_same_shares():
+    scores = scores_of(np.random.default_rng(0), 2)
+    (prior, plain), (_, sharp) = (
+        at_shown_shares(scores, LABELS, ClassPrior(WRONG), replace(DEFAULT, sharpening=factor)) for factor in (1, 2)
+    )
+    plain, sharp = map(prior.head.probabilities, (plain, sharp))
+    np.testing.assert_allclose(sharp.mean(axis=1), prior.shares, atol=0.01)
+    assert sharp.max(axis=0).mean() > plain.max(axis=0).mean() + 0.05
+
+
 def test_the_users_shares_stay():
     scores = scores_of(np.random.default_rng(0), 5)
     prior, same = at_shown_shares(scores, LABELS, replace(ClassPrior(WRONG), is_given=True), DEFAULT)

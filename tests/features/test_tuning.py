@@ -132,7 +132,7 @@ def test_the_tuned_layers_leave_naive_bayes_its_part_of_the_blend(monkeypatch):
         return distil_all(pools, validation, own, *rest)
 
     monkeypatch.setattr(fit, "distil_all", watched)
-    monkeypatch.setattr(recipe, "DEFAULT", replace(DEFAULT, blend_prior=1e6))
+    monkeypatch.setattr(recipe, "DEFAULT", replace(DEFAULT, with_encoder=DEFAULT.with_encoder | {"blend_prior": 1e6}))
     th.fit(TICKETS, encoder=tiny_encoder("tiny"), tune=True, quiet=True)
     untuned, tuned = (sum(part for each, part in own.parts.items() if each.method == BAYES) for own in teachers)
     assert tuned > 0.75 * untuned > 0

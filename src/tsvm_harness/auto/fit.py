@@ -144,9 +144,7 @@ def recipe_for(pool: Pool, labels: Labels, usual: Recipe) -> Recipe:
         return replace(usual, candidates=FROM_HINTS_ALONE)
     if len(labels.labelled) > MOST_SAMPLED and not labels.multi:
         return WITHOUT_GRAPH
-    if pool.encoders:
-        return replace(usual, score_spread=usual.encoder_spread, leaning_labels=usual.encoder_leaning_labels)
-    return usual
+    return replace(usual, **usual.with_encoder) if pool.encoders else usual
 
 
 def _refuse_too_many_weights(pool: Pool, labels: Labels) -> None:

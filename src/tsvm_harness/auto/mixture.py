@@ -19,7 +19,7 @@ def at_shown_shares(scores: Array, labels: Labels, prior: ClassPrior, recipe: Re
         prior = replace(prior, shares=_shares_of_tags(scores, labels, prior.shares, recipe))
     else:
         prior = replace(prior, shares=_shares_of_classes(scores, labels, recipe))
-    return prior, prior.balanced(scores)
+    return prior, prior.balanced(recipe.sharpening * scores)
 
 
 def memberships(points: Array, members: Array, freedom: int) -> Array:

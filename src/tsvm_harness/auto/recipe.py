@@ -1,7 +1,9 @@
 """Every tuned number of the learner, and its candidates. ``benchmarks/ablate.py`` measures what each part is worth."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ..core.labels import MAX_CLASSES
 from ..features.encoders.tuning import TuningSettings
@@ -15,6 +17,8 @@ DESCRIBED, SELF_TRAINING = "descriptions", "self-training from hints"
 _TUNING = TuningSettings(
     frozen=0.5, steps=15, rate=1e-3, tokens_a_text=64, tokens_a_step=3000, rows_a_step=130, fold_part=0.6
 )
+# An encoder's guesses are surer than those of words, and a few labels often understate its signal.
+_WITH_ENCODER = {"score_spread": 3.4, "blend_prior": 1.5, "background": 0.13, "sharpening": 1.4, "leaning_labels": 50}
 _FEW_CLASSES, _MANY_CLASSES = range(2, 31), range(31, MAX_CLASSES + 1)  # least squares confuses many classes
 
 
@@ -109,12 +113,12 @@ class Recipe:
     has_mixture: bool = True
     mixture_sharpness: float = 2
     background: float = 0.2  # the part of the rows that belongs to no cluster at first
+    sharpening: float = 1  # a factor on the scores, as they are balanced to these shares
     tag_mixture_steps: int = 3
     tag_mixture_labels: float = 100  # with so many rows of a class, their count weighs as much as the mixture
 
     # Candidates
     score_spread: float = 2  # in log-odds, for scores that have no scale of their own
-    encoder_spread: float = 3.4  # in its place where there are labels and an encoder, whose guesses are surer
     tsvm_penalty: float = 0.12
     tsvm_weights: tuple[float, ...] = (0.3, 1.5, 4)  # of all rows together, against the labelled ones
     tsvm_rounds: int = 2  # at each weight
@@ -156,7 +160,6 @@ class Recipe:
     # Calibrating and comparing
     tempering: float = 0.75
     leaning_labels: float = 25  # with so many, probabilities are moved half of the way to the class shares
-    encoder_leaning_labels: float = 50  # in its place with an encoder, whose signal a few labels often understate
     unequal_shares: float = 2.5  # the χ² a degree of freedom from which labelled counts are taken to be unequal
     all_labels_gain: float = 1.04  # the model of all labels is right more often than a fold's, at the same scores
     clear_lead: float = 2  # in log loss summed over the labelled rows: odds of about 7 to 1
@@ -169,6 +172,8 @@ class Recipe:
     length_power: float = 0.3  # of its rank by its number of terms
     screening_cost: float = 1  # the C of the logistic regression that ranks rows for screening
     screening_negatives: int = 100  # unread rows that it takes for negatives
+
+    with_encoder: Mapping[str, Any] = field(default_factory=_WITH_ENCODER.copy)  # in place of the numbers so named
 
     def on_view(self, view: str) -> "Recipe":
         return replace(self, candidates=tuple(each for each in self.candidates if each.view == view))
@@ -198,7 +203,7 @@ MULTI_LABEL = replace(
         Candidate(TSVM, TUNED, 3),
     ),
     inner_view=0.6,
-    encoder_spread=DEFAULT.score_spread,
+    with_encoder={},
     description_labels=3,
     description_smoothing=0.2,
     grams_beside_encoder=True,
