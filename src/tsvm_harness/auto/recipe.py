@@ -75,7 +75,7 @@ class Recipe:
     openings_length: float = 0.3  # beside the words, in the model
     openings_view: tuple[float, float] = (0.6, 0.3)  # their length in their view, without vectors and with them
     categories_length: float = 0.5  # beside the words, in the model and in their view
-    inner_length: float = 0.75  # beside the last layer, in the model
+    inner_length: float = 0.6  # beside the last layer, in the model
     inner_view: float = 0.72  # its length in its view
     opening_tokens_length: float = 0.5  # likewise
     opening_tokens_view: float = 0.6
@@ -135,7 +135,7 @@ class Recipe:
     # Hints
     description_sides: float = 0.3  # the weight of the words and of an inner layer, beside the last layer
     description_doubt: tuple[float, float] = (0.5, 0.1)  # the chance that they mean nothing: names, and given ones
-    description_smoothing: float = 0.7
+    description_smoothing: float = 0.5
     description_length: float = 0.6  # of their scores, in their view
     description_part: float = 0.6  # of their log-odds, that is added to a candidate's guesses at first
     description_labels: float = 20  # a class; with so many, that part is halved
@@ -202,6 +202,7 @@ MULTI_LABEL = replace(
         Candidate(TSVM, CATEGORIES, 3),
         Candidate(TSVM, TUNED, 3),
     ),
+    inner_length=0.75,
     inner_view=0.6,
     with_encoder={},
     description_labels=3,
