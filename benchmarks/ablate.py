@@ -59,7 +59,6 @@ CHANGES = (
     | {
         "character n-grams": {"gram_words": 0},
         "the words beyond their topics": {"remainder": (0, 0)},
-        "weighing the words by the texts' length": {"word_weight_power": 0},
         "the opening tokens": {"opening_tokens_length": 0, "opening_tokens_view": 0},
         "smoothing the topics": {"topic_smoothing": 0},
         "the shares that a ridge model shows": {"share_sharpness": 0},  # which leaves the labelled counts

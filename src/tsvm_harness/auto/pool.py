@@ -18,7 +18,6 @@ from ..features.blocks import (
     OPENING_TOKENS,
     OPENINGS,
     TUNED,
-    WORDS,
     Block,
     encoded_block,
     fitted_blocks,
@@ -114,7 +113,7 @@ class Pool:
     def blocks(self) -> list[Block]:
         """The first is the words, or else the numbers."""
         inputs, recipe = self.inputs[self.rows], self.recipe
-        are_short = self._median_characters <= recipe.short_text
+        are_short = np.median(list(map(len, inputs.texts or [""]))) <= recipe.short_text
         blocks = fitted_blocks(
             inputs,
             gram_words=recipe.gram_words if are_short and (recipe.grams_beside_encoder or not self.encoders) else 0,
@@ -138,23 +137,12 @@ class Pool:
 
     @cached_property
     def views(self) -> Views:
-        return Views(self.blocks, self.recipe, self.seed, self._word_weight)
-
-    @cached_property
-    def _median_characters(self) -> float:
-        return float(np.median(list(map(len, self.inputs[self.rows].texts or [""]))))
-
-    @property
-    def _word_weight(self) -> float:
-        """An encoder's vector holds nearly all of a short text, and ever less of a longer one."""
-        weight = (self._median_characters / self.recipe.even_text) ** self.recipe.word_weight_power
-        return float(np.clip(weight, *self.recipe.word_weights)) if self.encoders else 1
+        return Views(self.blocks, self.recipe, self.seed)
 
     @property
     def _lengths(self) -> dict[str, float]:
         recipe = self.recipe
         return {
-            WORDS: self._word_weight,
             OPENINGS: recipe.openings_length,
             CATEGORIES: recipe.categories_length,
             INNER: recipe.inner_length,

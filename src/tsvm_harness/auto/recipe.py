@@ -69,9 +69,6 @@ class Recipe:
     gram_words: int = 60  # a text's first words, which also give their character n-grams unless there is an encoder
     short_text: float = 200  # in characters. Where most texts are longer, n-grams double the work for little
     grams_beside_encoder: bool = False
-    even_text: float = 100  # in characters. Beside an encoder, the words of longer texts weigh more than it
-    word_weights: tuple[float, float] = (0.75, 1.7)  # the least and the greatest
-    word_weight_power: float = 0.3  # of the median text's length
     openings_length: float = 0.3  # beside the words, in the model
     openings_view: tuple[float, float] = (0.6, 0.3)  # their length in their view, without vectors and with them
     categories_length: float = 0.5  # beside the words, in the model and in their view
@@ -208,7 +205,6 @@ MULTI_LABEL = replace(
     description_labels=3,
     description_smoothing=0.2,
     grams_beside_encoder=True,
-    word_weight_power=0,
     overdispersion=2.4,  # which of the rare classes have a label moves the estimate and the model apart
 )
 

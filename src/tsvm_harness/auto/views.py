@@ -62,13 +62,10 @@ class View(Bulky):
 
 
 class Views:
-    """The views of a pool's blocks. Each is made when first needed, and kept.
+    """The views of a pool's blocks. Each is made when first needed, and kept."""
 
-    ``word_weight`` is a factor on the topics, where they stand beside dense blocks.
-    """
-
-    def __init__(self, parts: Sequence[Block], recipe: Recipe, seed: int, word_weight: float = 1) -> None:
-        self._recipe, self._seed, self._word_weight, self._memo = recipe, seed, word_weight, Memo()
+    def __init__(self, parts: Sequence[Block], recipe: Recipe, seed: int) -> None:
+        self._recipe, self._seed, self._memo = recipe, seed, Memo()
         self._first, self._dense = parts[0], [block for block in parts if block.is_dense]
         self._further = {block.name: block.features for block in parts[1:]}
 
@@ -195,7 +192,6 @@ class Views:
             self._components(Features.of(each), _MOST_DENSE) if each.shape[1] > _MOST_DENSE else each for each in parts
         ]
         dense = np.hstack(parts) / np.float32(np.sqrt(len(parts)))
-        length *= self._word_weight / (1 + length**2 * (self._word_weight**2 - 1)) ** 0.5  # rows stay of unit length
         return dense if self._first.is_dense else _side_by_side(dense, on_sphere(self._topics), length)
 
     @cached_property

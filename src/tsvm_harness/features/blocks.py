@@ -117,9 +117,9 @@ def _layer_names(encoder: Encoder) -> list[str]:
 
 
 def joined(blocks: Sequence[Block], lengths: Mapping[str, float]) -> Block:
-    """Side by side at unit length, of which the dense blocks together take one part.
+    """Side by side at unit length, of which the dense blocks together take as much as the words.
 
-    ``lengths`` gives the parts of the sparse blocks, which are otherwise one each.
+    ``lengths`` gives those of other sparse blocks, beside the words.
     """
     if len(blocks) == 1 and blocks[0].name != CATEGORIES:
         return blocks[0]
