@@ -10,13 +10,16 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 from support import ROOT, partly
 from test_all_classes import clusters
+from tiny_encoders import tiny_encoder
 
 import tsvm_harness as th
 from tsvm_harness.auto import fit, pool
 from tsvm_harness.auto.pool import Pool
 from tsvm_harness.auto.recipe import BAYES, DEFAULT
+from tsvm_harness.core.hints import Hints
 from tsvm_harness.core.labels import Labels
 from tsvm_harness.core.schema import Inputs
+from tsvm_harness.features.encoders.encoder import Encoder
 
 TICKETS = pd.read_csv(ROOT / "examples/tickets.csv")[["text", "label"]]
 pytestmark = pytest.mark.filterwarnings("ignore::tsvm_harness.errors.HarnessWarning")
@@ -112,6 +115,16 @@ def test_a_description_matches_parts_of_words_in_long_texts():
     classes = {"first": "birds", "second": "ships"}
     model = th.fit(pd.DataFrame({"text": texts}), classes=classes, quiet=True).model
     assert [classes[name] for name in model.predict(texts)] == truth.tolist()
+
+
+def test_a_fit_without_labels_leaves_no_trace_on_the_next_one_of_its_pool():
+    labels = Labels.of(TICKETS["label"].to_numpy(), TICKETS["label"].isna().to_numpy())
+    hints = Hints(tuple((name,) for name in labels.classes.tolist()), are_given=True)
+    encoders = [Encoder.named(tiny_encoder("tiny"))]
+    used, fresh = (Pool.of(Inputs(TICKETS["text"].tolist()), seed=0, encoders=encoders) for _ in range(2))
+    fit.fit_model(used, labels.without(labels.labelled), hints=hints)
+    first, second = (fit.fit_model(each, labels, hints=hints).hints for each in (used, fresh))
+    assert first == second
 
 
 def test_naive_bayes_starts_from_the_labels_where_classes_are_many():

@@ -18,7 +18,14 @@ _TUNING = TuningSettings(
     frozen=0.5, steps=15, rate=1e-3, tokens_a_text=64, tokens_a_step=3000, rows_a_step=130, fold_part=0.6
 )
 # An encoder's guesses are surer than those of words, and a few labels often understate its signal.
-_WITH_ENCODER = {"score_spread": 3.4, "blend_prior": 1.5, "background": 0.13, "sharpening": 1.4, "leaning_labels": 50}
+_WITH_ENCODER = {
+    "score_spread": 3.4,
+    "blend_prior": 1.5,
+    "background": 0.13,
+    "sharpening": 1.4,
+    "leaning_labels": 50,
+    "description_smoothing": 0.5,
+}
 _FEW_CLASSES, _MANY_CLASSES = range(2, 31), range(31, MAX_CLASSES + 1)  # least squares confuses many classes
 
 
@@ -132,7 +139,7 @@ class Recipe:
     # Hints
     description_sides: float = 0.3  # the weight of the words and of an inner layer, beside the last layer
     description_doubt: tuple[float, float] = (0.5, 0.1)  # the chance that they mean nothing: names, and given ones
-    description_smoothing: float = 0.5
+    description_smoothing: float = 0.7
     description_length: float = 0.6  # of their scores, in their view
     description_part: float = 0.6  # of their log-odds, that is added to a candidate's guesses at first
     description_labels: float = 20  # a class; with so many, that part is halved
@@ -170,7 +177,8 @@ class Recipe:
     screening_cost: float = 1  # the C of the logistic regression that ranks rows for screening
     screening_negatives: int = 100  # unread rows that it takes for negatives
 
-    with_encoder: Mapping[str, Any] = field(default_factory=_WITH_ENCODER.copy)  # in place of the numbers so named
+    # In place of the numbers so named, where there are labels and an encoder
+    with_encoder: Mapping[str, Any] = field(default_factory=_WITH_ENCODER.copy)
 
     def on_view(self, view: str) -> "Recipe":
         return replace(self, candidates=tuple(each for each in self.candidates if each.view == view))

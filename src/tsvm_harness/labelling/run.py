@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..auto.fit import Fit, fit_model
+from ..auto.fit import Fit, fit_model, recipe_for
 from ..auto.hints import sources_of
 from ..auto.pool import Pool
 from ..auto.recipe import QUICK, usual_recipe
@@ -183,7 +183,8 @@ class LabellingRun:
             picks, probabilities = np.argsort(-scores[free], kind="stable")[:count], None
             at_random = np.zeros(len(picks), bool)
         else:
-            sources = sources_of(pool, answered.hints, head_for(labels), pool.recipe) if answered.can_teach else []
+            recipe = recipe_for(pool, labels, pool.recipe)
+            sources = sources_of(pool, answered.hints, head_for(labels), recipe) if answered.can_teach else []
             probabilities = rough_probabilities(pool, labels, sources) if answered.can_teach else None
             offer = offer_of(pool, labels, sources, free, probabilities, sought)
             picks, at_random = choose_rows(offer, count, len(answers.items) + len(passed or ()), pool.seed, pool.recipe)
