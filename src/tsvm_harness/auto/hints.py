@@ -180,7 +180,7 @@ def sources_of(pool: Pool, hints: Hints, head: Head, recipe: Recipe) -> list[Sou
         (TagColumn if own.multi else Column).of(name, pool, own) for name, own in hints.columns.items()
     ]
     if any(hints.descriptions) and (hints.are_given or recipe.has_graph):
-        key = hints.descriptions, hints.names, hints.are_given, recipe.description_smoothing
+        key = hints.descriptions, hints.names, hints.are_given, recipe.description_sides, recipe.description_smoothing
         sources.append(pool.memo.get(key, lambda: Descriptions.of(pool, hints, head, recipe)))
     return sources
 

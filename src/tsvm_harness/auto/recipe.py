@@ -24,7 +24,8 @@ _WITH_ENCODER = {
     "background": 0.13,
     "sharpening": 1.4,
     "leaning_labels": 50,
-    "description_smoothing": 0.5,
+    "description_sides": 0.5,
+    "description_smoothing": 0.35,
 }
 _FEW_CLASSES, _MANY_CLASSES = range(2, 31), range(31, MAX_CLASSES + 1)  # least squares confuses many classes
 
