@@ -55,6 +55,20 @@ def test_descriptions_alone_make_a_model_with_probabilities_and_no_estimate():
     assert th.load_model("model").predict_proba(EASY_TEST["text"]).max(axis=1).mean() > 0.6
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_common_word_in_one_description_does_not_swell_its_class(seed):
+    texts = generated(900, seed, own=0.35)["text"] + np.where(np.arange(900) % 10, " and", "")
+    classes = {"c1": "c1w0 and c1w1", "c2": "c2w0 c2w1", "c3": "c3w0 c3w1"}
+    summary = th.fit(texts.to_frame(), classes=classes, quiet=True).summary
+    assert summary["per_class"]["c1"]["predicted"] == pytest.approx(300, rel=0.12)
+
+
+def test_one_word_a_class_reaches_the_rows_that_lack_it():
+    rows, test = generated(900, own=0.35), generated(900, seed=9, own=0.35)
+    result = th.fit(rows[["text"]], classes={name: f"{name}w0" for name in NAMES.tolist()}, quiet=True)
+    assert accuracy(result, test[~test["text"].str.contains("w0")]) > 0.85
+
+
 def test_an_encoder_finds_classes_by_meaning():
     hub_folder("minilm")
     tickets = pd.read_csv(TICKETS)

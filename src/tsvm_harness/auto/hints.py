@@ -46,9 +46,10 @@ class Descriptions:
     def of(cls, pool: Pool, hints: Hints, head: Head, recipe: Recipe) -> "Descriptions":
         scores, cosines = _smoothed_matches(pool, hints.descriptions, head, recipe)
         names_differ = any(hints.names) and hints.names != hints.descriptions
-        # Centred scores hide a class's size unless it stands apart, and plain cosines favour general descriptions.
-        nearest = SOFTMAX.decisions(cosines[:, cosines.any(axis=0)]).sum(axis=1) + len(scores.T) / len(scores) / 10
-        shares = np.sqrt(_mixture_shares(scores) * nearest)
+        if pool.encoders:
+            shares = _shares_by_vectors(scores, cosines)
+        else:  # most rows hold no word of any description, so counting matches would only count common words
+            shares = SOFTMAX.probabilities(recipe.mixture_sharpness * scores).mean(axis=1)
         return cls(
             DESCRIPTIONS if hints.are_given else NAMES,
             scores,
@@ -228,10 +229,14 @@ def _posterior(log_likelihoods: Array, chances: Array) -> Array:
     return weights / float(weights.sum())
 
 
-def _mixture_shares(scores: Array) -> Array:
-    """Of a mixture of round Gaussians, one a class, fitted to the rows' scores."""
+def _shares_by_vectors(scores: Array, cosines: Array) -> Array:
+    """Up to a factor: between those of a mixture of round Gaussians, one a class, and those of the nearest description.
+
+    Centred scores hide a class's size unless it stands apart, and plain cosines favour general descriptions.
+    """
+    nearest = SOFTMAX.decisions(cosines[:, cosines.any(axis=0)]).sum(axis=1) + len(scores.T) / len(scores) / 10
     members = SOFTMAX.probabilities(4 * scores)
     for _ in range(_MIXTURE_STEPS):
         members = memberships(scores, members, len(scores))
-    shares: Array = members.mean(axis=1) + 1e-4
+    shares: Array = np.sqrt((members.mean(axis=1) + 1e-4) * nearest)
     return shares
