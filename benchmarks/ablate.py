@@ -22,10 +22,12 @@ from tsvm_harness.auto.recipe import (
     CATEGORIES,
     DEFAULT,
     DESCRIBED,
+    FROM_HINTS_ALONE,
     SELF_TRAINING,
     TUNED,
     WITH_DESCRIPTIONS,
     Recipe,
+    usual_recipe,
 )
 from tsvm_harness.core.labels import Labels
 from tsvm_harness.core.schema import Inputs
@@ -149,6 +151,22 @@ def tuned(_):
     _texts(tasks, ["minilm"], usual_draws=1, parts=parts, tune_on="cpu")
 
 
+def described(_):
+    """Descriptions, with no label and no encoder."""
+    usual = usual_recipe(multi=False, is_described=True)
+    changes = {
+        "whole": {},
+        "matching through the topics": {"description_topics_part": 0},
+        "naive Bayes after self-training": {"candidates": FROM_HINTS_ALONE},
+    }
+    recipes = {name: replace(usual, from_words_alone=usual.from_words_alone | own) for name, own in changes.items()}
+    accuracies = {}
+    for task in map(text_task, NAMES):
+        fit = partial(task.fit, task.pool([], recipe=usual), [], task.descriptions())
+        accuracies[task.name] = {name: 100 * task.accuracy(fit(recipe=own).model) for name, own in recipes.items()}
+    _report(accuracies)
+
+
 def suite(_):
     """The twelve two-class matrices, with 20 labels."""
     accuracies = {}
@@ -165,4 +183,4 @@ def suite(_):
 
 
 if __name__ == "__main__":
-    run_parts(words, minilm, skewed, faint, noisy, tuned, suite)
+    run_parts(words, minilm, skewed, faint, noisy, tuned, described, suite)

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from support import ROOT, harness, harness_json, hub_folder
 
 import tsvm_harness as th
+from tsvm_harness.auto.pool import Pool
+from tsvm_harness.core.schema import Inputs
 from tsvm_harness.features.describing import name_as_text
 from tsvm_harness.io.classes import read_classes
 
@@ -67,6 +69,14 @@ def test_one_word_a_class_reaches_the_rows_that_lack_it():
     rows, test = generated(900, own=0.35), generated(900, seed=9, own=0.35)
     result = th.fit(rows[["text"]], classes={name: f"{name}w0" for name in NAMES.tolist()}, quiet=True)
     assert accuracy(result, test[~test["text"].str.contains("w0")]) > 0.85
+
+
+def test_topics_carry_a_match_to_rows_without_the_word():
+    pool = Pool.of(Inputs(EASY["text"].tolist()), seed=0)
+    rows = EASY.iloc[pool.rows]
+    matches = np.array([rows["text"].str.contains(f"{name}w0") for name in NAMES], np.float32)
+    found = NAMES[pool.views.by_topics(matches).argmax(axis=0)]
+    assert np.mean((found == rows["label"])[~matches.any(axis=0)]) > 0.9
 
 
 def test_an_encoder_finds_classes_by_meaning():

@@ -181,7 +181,8 @@ def sources_of(pool: Pool, hints: Hints, head: Head, recipe: Recipe) -> list[Sou
         (TagColumn if own.multi else Column).of(name, pool, own) for name, own in hints.columns.items()
     ]
     if any(hints.descriptions) and (hints.are_given or recipe.has_graph):
-        key = hints.descriptions, hints.names, hints.are_given, recipe.description_sides, recipe.description_smoothing
+        numbers = recipe.description_sides, recipe.description_topics_part, recipe.description_smoothing
+        key = hints.descriptions, hints.names, hints.are_given, numbers
         sources.append(pool.memo.get(key, lambda: Descriptions.of(pool, hints, head, recipe)))
     return sources
 
@@ -220,6 +221,8 @@ def with_hints(
 
 def _smoothed_matches(pool: Pool, texts: Sequence[Sequence[str]], head: Head, recipe: Recipe) -> tuple[Array, Array]:
     own, cosines = matches(pool.blocks, texts, recipe.description_sides, pool.runtime)
+    if recipe.description_topics_part:
+        own = own + recipe.description_topics_part * (pool.views.by_topics(own) - own)
     scores = head.centred(diffused(own.T, pool.views.walk, recipe.description_smoothing, recipe.smoothing_steps).T)
     return np.ascontiguousarray(scores / head.spread(scores)), cosines
 

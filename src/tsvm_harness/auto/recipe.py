@@ -95,6 +95,7 @@ class Recipe:
     topics_a_class: int = 3  # at the least, where they are smoothed
     main_topics: int = 15
     main_topics_length: float = 1.2
+    description_topics: int = 30
     neighbours: int = 10
     topic_smoothing: float = 0.85  # the part of a row's topics that comes from its neighbours
     smoothing: float = 0.7  # the same for all features
@@ -140,6 +141,7 @@ class Recipe:
     # Hints
     description_sides: float = 0.3  # the weight of the words and of an inner layer, beside the last layer
     description_doubt: tuple[float, float] = (0.5, 0.1)  # the chance that they mean nothing: names, and given ones
+    description_topics_part: float = 0  # of a match; through the topics, it reaches rows that lack its words
     description_smoothing: float = 0.7
     description_length: float = 0.6  # of their scores, in their view
     description_part: float = 0.6  # of their log-odds, that is added to a candidate's guesses at first
@@ -180,6 +182,13 @@ class Recipe:
 
     # In place of the numbers so named, where there are labels and an encoder
     with_encoder: Mapping[str, Any] = field(default_factory=_WITH_ENCODER.copy)
+    # Likewise, where the words of descriptions are all there is to go by. Few rows hold them
+    from_words_alone: Mapping[str, Any] = field(
+        default_factory=lambda: {
+            "candidates": (Candidate(SELF_TRAINING, PLAIN, 1), Candidate(BAYES, PLAIN, 1)),
+            "description_topics_part": 0.7,
+        }
+    )
 
     def on_view(self, view: str) -> "Recipe":
         return replace(self, candidates=tuple(each for each in self.candidates if each.view == view))
@@ -211,6 +220,7 @@ MULTI_LABEL = replace(
     inner_length=0.75,
     inner_view=0.6,
     with_encoder={},
+    from_words_alone={},
     description_labels=3,
     description_smoothing=0.2,
     grams_beside_encoder=True,

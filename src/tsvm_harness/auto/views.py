@@ -122,6 +122,14 @@ class Views:
         """The plain view, averaged over the graph."""
         return self._smoothed_features if self._dense else self._smoothed_topics(classes)
 
+    def by_topics(self, scores: Array) -> Array:
+        """Classes × rows, at unit spread: how near a row's leading topics are to those of the rows that score high."""
+        topics = on_sphere(self._topics[:, : self._recipe.description_topics])
+        centres = scores @ topics
+        likeness = centres / (np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9) @ topics.T
+        scaled: Array = likeness / (likeness.std() + 1e-9)
+        return scaled
+
     @cached_property
     def walk(self) -> Sparse:
         """A step of a random walk among nearest neighbours."""

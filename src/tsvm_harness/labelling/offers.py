@@ -22,7 +22,8 @@ from .choosing import Offer, disputed
 
 def rough_probabilities(pool: Pool, labels: Labels, sources: Sequence[Source]) -> Array:
     """Rows × classes, from the quick candidates and no folds. ``labels`` are those of the pool's rows."""
-    recipe = recipe_for(pool, labels, MULTI_LABEL if labels.multi else QUICK)
+    has_columns = any(isinstance(each, Column) for each in sources)
+    recipe = recipe_for(pool, labels, MULTI_LABEL if labels.multi else QUICK, has_columns=has_columns)
     labels, prior = starting_point(pool, labels, np.zeros(0, int), sources, None, recipe)
     scores = [own for (own,) in search([pool], sources, [labels], [prior], recipe, Runtime()).values()]
     mean = np.array(scores, np.float32).mean(axis=0)

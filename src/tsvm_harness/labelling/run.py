@@ -183,7 +183,7 @@ class LabellingRun:
             picks, probabilities = np.argsort(-scores[free], kind="stable")[:count], None
             at_random = np.zeros(len(picks), bool)
         else:
-            recipe = recipe_for(pool, labels, pool.recipe)
+            recipe = recipe_for(pool, labels, pool.recipe, has_columns=bool(answered.hints.columns))
             sources = sources_of(pool, answered.hints, head_for(labels), recipe) if answered.can_teach else []
             probabilities = rough_probabilities(pool, labels, sources) if answered.can_teach else None
             offer = offer_of(pool, labels, sources, free, probabilities, sought)
