@@ -125,8 +125,7 @@ class Views:
     def by_topics(self, scores: Array) -> Array:
         """Classes × rows, at unit spread: how near a row's leading topics are to those of the rows that score high."""
         topics = on_sphere(self._topics[:, : self._recipe.description_topics])
-        centres = scores @ topics
-        likeness = centres / (np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9) @ topics.T
+        likeness = Features.of(scores @ topics).unit_rows() @ topics.T
         scaled: Array = likeness / (likeness.std() + 1e-9)
         return scaled
 
