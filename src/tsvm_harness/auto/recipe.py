@@ -43,6 +43,10 @@ class Candidate:
     classes: range = range(1, MAX_CLASSES + 1)
 
 
+FROM_HINTS_ALONE = (Candidate(SELF_TRAINING, PLAIN, 1),)
+_FROM_WORDS_ALONE = {"candidates": (*FROM_HINTS_ALONE, Candidate(BAYES, PLAIN, 1)), "description_topics_part": 0.7}
+
+
 @dataclass(frozen=True)
 class Student:
     """``cost`` is the C of its logistic regression. Of a labelled row's target, the part ``trust`` is its label."""
@@ -183,12 +187,7 @@ class Recipe:
     # In place of the numbers so named, where there are labels and an encoder
     with_encoder: Mapping[str, Any] = field(default_factory=_WITH_ENCODER.copy)
     # Likewise, where the words of descriptions are all there is to go by. Few rows hold them
-    from_words_alone: Mapping[str, Any] = field(
-        default_factory=lambda: {
-            "candidates": (Candidate(SELF_TRAINING, PLAIN, 1), Candidate(BAYES, PLAIN, 1)),
-            "description_topics_part": 0.7,
-        }
-    )
+    from_words_alone: Mapping[str, Any] = field(default_factory=_FROM_WORDS_ALONE.copy)
 
     def on_view(self, view: str) -> "Recipe":
         return replace(self, candidates=tuple(each for each in self.candidates if each.view == view))
@@ -207,7 +206,6 @@ QUICK = replace(
 WITHOUT_GRAPH = replace(
     DEFAULT, has_graph=False, candidates=(Candidate(LOGISTIC, PLAIN, 1), Candidate(BAYES, PLAIN, 1))
 )
-FROM_HINTS_ALONE = (Candidate(SELF_TRAINING, PLAIN, 1),)
 MULTI_LABEL = replace(
     DEFAULT,
     candidates=(
