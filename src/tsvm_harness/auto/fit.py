@@ -94,7 +94,7 @@ def fit_model(
     pool, runtime = without_strangers(pool.with_labelled(all_labels), all_labels), runtime or pool.runtime
     labels = pool.distinct_labels(all_labels)
     _refuse_too_many_weights(pool, labels)
-    recipe = recipe_for(pool, labels, recipe or pool.recipe, has_columns=bool(hints.columns))
+    recipe = recipe_for(pool, labels, hints, recipe or pool.recipe)
     sources = sources_of(pool, hints, head_for(labels), recipe)
     validation = CrossValidation.of(pool.blocks[0], labels, hints.can_teach)
 
@@ -139,11 +139,10 @@ def fit_model(
     )
 
 
-def recipe_for(pool: Pool, labels: Labels, usual: Recipe, *, has_columns: bool) -> Recipe:
-    """``has_columns`` says whether there are columns of hints."""
+def recipe_for(pool: Pool, labels: Labels, hints: Hints, usual: Recipe) -> Recipe:
     if not len(labels.labelled):
         recipe = replace(usual, candidates=FROM_HINTS_ALONE)
-        return recipe if pool.encoders or has_columns else replace(recipe, **usual.from_words_alone)
+        return recipe if pool.encoders or hints.columns else replace(recipe, **usual.from_words_alone)
     if len(labels.labelled) > MOST_SAMPLED and not labels.multi:
         return WITHOUT_GRAPH
     return replace(usual, **usual.with_encoder) if pool.encoders else usual

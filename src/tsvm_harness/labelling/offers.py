@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..auto.fit import recipe_for
 from ..auto.hints import Column, Source
 from ..auto.pool import Pool
-from ..auto.recipe import MULTI_LABEL, QUICK
+from ..auto.recipe import Recipe
 from ..auto.search import search
 from ..auto.start import starting_point
 from ..core.features import Features
@@ -20,10 +19,8 @@ from ..runtime.executors import Runtime
 from .choosing import Offer, disputed
 
 
-def rough_probabilities(pool: Pool, labels: Labels, sources: Sequence[Source]) -> Array:
-    """Rows × classes, from the quick candidates and no folds. ``labels`` are those of the pool's rows."""
-    has_columns = any(isinstance(each, Column) for each in sources)
-    recipe = recipe_for(pool, labels, MULTI_LABEL if labels.multi else QUICK, has_columns=has_columns)
+def rough_probabilities(pool: Pool, labels: Labels, sources: Sequence[Source], recipe: Recipe) -> Array:
+    """Rows × classes, from the recipe's candidates and no folds. ``labels`` are those of the pool's rows."""
     labels, prior = starting_point(pool, labels, np.zeros(0, int), sources, None, recipe)
     scores = [own for (own,) in search([pool], sources, [labels], [prior], recipe, Runtime()).values()]
     mean = np.array(scores, np.float32).mean(axis=0)

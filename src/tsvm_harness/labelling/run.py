@@ -183,9 +183,9 @@ class LabellingRun:
             picks, probabilities = np.argsort(-scores[free], kind="stable")[:count], None
             at_random = np.zeros(len(picks), bool)
         else:
-            recipe = recipe_for(pool, labels, pool.recipe, has_columns=bool(answered.hints.columns))
+            recipe = recipe_for(pool, labels, answered.hints, pool.recipe if labels.multi else QUICK)
             sources = sources_of(pool, answered.hints, head_for(labels), recipe) if answered.can_teach else []
-            probabilities = rough_probabilities(pool, labels, sources) if answered.can_teach else None
+            probabilities = rough_probabilities(pool, labels, sources, recipe) if answered.can_teach else None
             offer = offer_of(pool, labels, sources, free, probabilities, sought)
             picks, at_random = choose_rows(offer, count, len(answers.items) + len(passed or ()), pool.seed, pool.recipe)
         guesses = _guesses(labels, None if probabilities is None else probabilities[free[picks]], at_random)
