@@ -13,7 +13,8 @@ from tsvm_harness.auto.compare import preferred
 from tsvm_harness.auto.fit import fit_model
 from tsvm_harness.auto.pool import Pool
 from tsvm_harness.auto.prior import ClassPrior, estimate_prior
-from tsvm_harness.auto.recipe import DEFAULT
+from tsvm_harness.auto.recipe import DEFAULT, LOGISTIC, TSVM
+from tsvm_harness.auto.search import search
 from tsvm_harness.core.features import Features
 from tsvm_harness.core.labels import Labels
 from tsvm_harness.core.matrices import as_matrix
@@ -139,3 +140,14 @@ def test_a_saved_model_keeps_its_tempering():
     model.save("model")
     assert model.tempering == 0.5
     np.testing.assert_allclose(th.load_model("model").predict_proba(X), model.predict_proba(X), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("classes", "methods"), [(30, {TSVM}), (31, {TSVM, LOGISTIC}), (50, {TSVM, LOGISTIC}), (51, {LOGISTIC})]
+)
+def test_the_number_of_classes_says_which_methods_are_blended(classes, methods):
+    X, _, y = clusters([12] * classes, 3)
+    pool, labels = Pool.of(Inputs(numbers=X), seed=0), Labels.from_codes(np.arange(classes), y)
+    prior = ClassPrior(np.full(classes, 1 / classes))
+    found = search([pool], [], [pool.distinct_labels(labels)], [prior], DEFAULT, pool.runtime)
+    assert {each.method for each in found} == methods

@@ -27,7 +27,8 @@ _WITH_ENCODER = {
     "description_sides": 0.5,
     "description_smoothing": 0.35,
 }
-_FEW_CLASSES, _MANY_CLASSES = range(2, 31), range(31, MAX_CLASSES + 1)  # least squares confuses many classes
+MANY_CLASSES = range(31, MAX_CLASSES + 1)
+_TSVM_CLASSES = range(2, 51)  # least squares confuses more than these
 
 
 @dataclass(frozen=True)
@@ -58,21 +59,21 @@ class Student:
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     candidates: tuple[Candidate, ...] = (
-        Candidate(TSVM, PLAIN, 5, _FEW_CLASSES),
+        Candidate(TSVM, PLAIN, 5, _TSVM_CLASSES),
         Candidate(BAYES, PLAIN, 2),
-        Candidate(LOGISTIC, SMOOTHED, 4, _MANY_CLASSES),
+        Candidate(LOGISTIC, SMOOTHED, 4, MANY_CLASSES),
         Candidate(ENGINE, MAIN_TOPICS, 12, range(2, 3)),
-        Candidate(TSVM, OPENINGS, 3, _FEW_CLASSES),
-        Candidate(TSVM, CATEGORIES, 3, _FEW_CLASSES),
-        Candidate(LOGISTIC, CATEGORIES, 3, _MANY_CLASSES),
-        Candidate(TSVM, INNER, 5, _FEW_CLASSES),
+        Candidate(TSVM, OPENINGS, 3, _TSVM_CLASSES),
+        Candidate(TSVM, CATEGORIES, 3, _TSVM_CLASSES),
+        Candidate(LOGISTIC, CATEGORIES, 3, MANY_CLASSES),
+        Candidate(TSVM, INNER, 5, _TSVM_CLASSES),
         Candidate(DESCRIBED, PLAIN, 3),
         Candidate(SELF_TRAINING, PLAIN, 2),
-        Candidate(TSVM, WITH_DESCRIPTIONS, 5, _FEW_CLASSES),
-        Candidate(LOGISTIC, WITH_DESCRIPTIONS, 2, _MANY_CLASSES),
-        Candidate(TSVM, TUNED, 20, _FEW_CLASSES),
-        Candidate(BAYES, TUNED, 3, _FEW_CLASSES),  # or the tuned layers would crowd the rare words out
-        Candidate(LOGISTIC, TUNED, 2, _MANY_CLASSES),
+        Candidate(TSVM, WITH_DESCRIPTIONS, 5, _TSVM_CLASSES),
+        Candidate(LOGISTIC, WITH_DESCRIPTIONS, 2, MANY_CLASSES),
+        Candidate(TSVM, TUNED, 20, _TSVM_CLASSES),
+        Candidate(BAYES, TUNED, 3, _TSVM_CLASSES),  # or the tuned layers would crowd the rare words out
+        Candidate(LOGISTIC, TUNED, 2, MANY_CLASSES),
     )
 
     has_graph: bool = True
