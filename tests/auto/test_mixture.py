@@ -27,6 +27,19 @@ def test_clear_clusters_correct_the_shares(seed):
     assert np.abs(prior.shares - SHARES).sum() < 0.75 * np.abs(WRONG - SHARES).sum()
 
 
+@given(st.integers(0, 1000))
+def test_many_classes_keep_their_shares_though_some_have_fainter_scores(seed):
+    rng, codes, even = np.random.default_rng(seed), np.arange(ROWS) % 40, ClassPrior(np.full(40, 1 / 40))
+    labels = Labels.from_codes(np.arange(40), np.where(np.arange(ROWS) < 40, codes, -1))
+    scores = np.linspace(0.3, 1.5, 40)[:, np.newaxis] * (6 * np.eye(40)[:, codes] + rng.normal(size=(40, ROWS)))
+    scores = even.balanced(scores.astype(np.float32))
+    usual, clustered = (
+        np.abs(at_shown_shares(scores, labels, even, recipe)[0].shares - even.shares).sum()
+        for recipe in (DEFAULT, replace(DEFAULT, clustered_classes=40))
+    )
+    assert usual < clustered
+
+
 def test_sharpened_scores_are_surer_at_the_same_shares():
     scores = scores_of(np.random.default_rng(0), 2)
     (prior, plain), (_, sharp) = (

@@ -123,6 +123,7 @@ class Recipe:
     # The shares that the blend's scores show
     has_mixture: bool = True
     mixture_sharpness: float = 2
+    clustered_classes: int = 30  # the most; round clusters count more of them worse than their probabilities do
     background: float = 0.2  # the part of the rows that belongs to no cluster at first
     sharpening: float = 1  # a factor on the scores, as they are balanced to these shares
     tag_mixture_steps: int = 3
