@@ -134,3 +134,16 @@ def test_naive_bayes_starts_from_the_labels_where_classes_are_many():
     alone = replace(DEFAULT, candidates=tuple(each for each in DEFAULT.candidates if each.method == BAYES))
     model = fit.fit_model(Pool.of(Inputs(texts), seed=0), labels, recipe=alone).model
     assert np.mean(model.predict(texts[80:]) == truth[80:]) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("classes", "has_encoder", "heeded"), [(31, True, True), (30, True, False), (31, False, False)]
+)
+def test_topics_give_way_only_to_an_encoder_and_for_many_classes(classes, has_encoder, heeded):
+    inputs = Inputs(TICKETS["text"].tolist(), numbers=np.random.default_rng(0).normal(size=(len(TICKETS), 3)))
+    encoders = [Encoder.named(tiny_encoder("tiny"))] if has_encoder else []
+    usual, unchanged = (
+        Pool.of(inputs, seed=0, encoders=encoders, recipe=recipe).views.smoothed(classes).coordinates
+        for recipe in (DEFAULT, replace(DEFAULT, topics_length_for_many=DEFAULT.topics_length[1]))
+    )
+    assert np.allclose(usual, unchanged) != heeded

@@ -96,6 +96,7 @@ class Recipe:
     topics: int = 150  # LSA components
     topics_length: tuple[float, float] = (0.75, 0.6)  # likewise
     remainder: tuple[float, float] = (0.6, 0.3)  # likewise, the weight of what the topics leave out of the words
+    topics_length_for_many: float = 0.4  # classes: beside an encoder's vectors, in the smoothed view
     smoothed_topics: int = 60
     topics_a_class: int = 3  # at the least, where they are smoothed
     main_topics: int = 15

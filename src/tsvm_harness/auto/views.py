@@ -14,7 +14,7 @@ from ..features.blocks import Block
 from ..features.components import leading_components, on_sphere
 from ..features.neighbours import cosine_graph, diffused, nearest_neighbours, random_walk
 from ..features.term_rates import TermRates
-from .recipe import CATEGORIES, FULLEST, INNER, MAIN_TOPICS, OPENINGS, PLAIN, SMOOTHED, TUNED, Recipe
+from .recipe import CATEGORIES, FULLEST, INNER, MAIN_TOPICS, MANY_CLASSES, OPENINGS, PLAIN, SMOOTHED, TUNED, Recipe
 
 BIAS = 0.3  # the value of a constant column, beside rows of unit length
 _MOST_DENSE = 512  # columns of a block; wider ones give way to their principal components
@@ -120,6 +120,8 @@ class Views:
 
     def smoothed(self, classes: int) -> View:
         """The plain view, averaged over the graph."""
+        if classes in MANY_CLASSES and any(block.is_encoded for block in self._dense):
+            return self._smoothed_vectors
         return self._smoothed_features if self._dense else self._smoothed_topics(classes)
 
     def by_topics(self, scores: Array) -> Array:
@@ -145,6 +147,13 @@ class Views:
     def _smoothed_features(self) -> View:
         smooth = diffused(self._coordinates, self.walk, self._recipe.smoothing, self._recipe.smoothing_steps)
         return View(smooth if self._first.is_standardised else on_sphere(smooth))
+
+    @cached_property
+    def _smoothed_vectors(self) -> View:
+        """Topics lump together the classes that share their common words, so they count for less, in the graph too."""
+        recipe = self._recipe
+        rows = self._dense_beside_topics(recipe.topics_length_for_many)
+        return View(on_sphere(diffused(rows, self._walk(Features.of(rows)), recipe.smoothing, recipe.smoothing_steps)))
 
     def _smoothed_topics(self, classes: int) -> View:
         count, length = (
@@ -188,8 +197,9 @@ class Views:
     @cached_property
     def _coordinates(self) -> Array:
         length = self._recipe.topics_length[bool(self._dense)]
-        if not self._dense:
-            return length * on_sphere(self._topics)
+        return self._dense_beside_topics(length) if self._dense else length * on_sphere(self._topics)
+
+    def _dense_beside_topics(self, length: float) -> Array:
         parts = [
             own if each.is_standardised else on_sphere(own)
             for each in self._dense

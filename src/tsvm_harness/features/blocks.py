@@ -42,6 +42,10 @@ class Block(Bulky):
     def is_dense(self) -> bool:
         return bool(self.features.dense.shape[1])
 
+    @property
+    def is_encoded(self) -> bool:
+        return bool(self.steps) and isinstance(self.steps[0], Encoder)
+
     def layer(self, name: str) -> Array | None:
         """The vectors of one of an encoder's layers. Any other dense block is its own last layer."""
         if not (self.steps and isinstance(encoder := self.steps[0], Encoder)):
