@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from measuring import SHARED, run_parts
-from text_tasks import NAMES, RUNTIME, draws, text_task
+from text_tasks import NAMES, RUNTIME, draws, merged, text_task
 
 import tsvm_harness as th
 from tsvm_harness.auto.fit import fit_model
@@ -23,7 +23,9 @@ from tsvm_harness.auto.recipe import (
     DEFAULT,
     DESCRIBED,
     FROM_HINTS_ALONE,
+    MANY_CLASSES,
     SELF_TRAINING,
+    TSVM,
     TUNED,
     WITH_DESCRIPTIONS,
     Recipe,
@@ -134,6 +136,24 @@ def skewed(_):
     )
 
 
+def many(_):
+    """The parts that only many classes get, with minilm: on banking77, and three merged tasks of 33 to 40 classes."""
+    fewer = range(2, MANY_CLASSES.start)
+    parts = {
+        "the TSVMs beside logistic regression": {
+            "candidates": tuple(
+                replace(each, classes=fewer) if each.method == TSVM else each for each in DEFAULT.candidates
+            )
+        },
+        "shares without clusters": {"clustered_classes": MANY_CLASSES.stop},
+        "less weight on the topics": {"topics_length_for_many": DEFAULT.topics_length[1]},
+    }
+    mixes = "stackoverflow trec ag-news sms sst2 reviews", "newsgroups german-news ag-news", "newsgroups stackoverflow"
+    _texts(
+        [text_task("banking77"), *(merged(*each.split(), rows_a_class=90) for each in mixes)], ["minilm"], parts=parts
+    )
+
+
 def faint(_):
     """Two classes thinned to 68 against 32, on which words show little."""
     _texts([text_task(name).at_shares([68, 32]) for name in ("reviews", "sst2")], [], usual_draws=8)
@@ -183,4 +203,4 @@ def suite(_):
 
 
 if __name__ == "__main__":
-    run_parts(words, minilm, skewed, faint, noisy, tuned, described, suite)
+    run_parts(words, minilm, skewed, many, faint, noisy, tuned, described, suite)

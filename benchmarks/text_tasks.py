@@ -101,6 +101,19 @@ def text_task(name, folder="text"):
     return TextTask.of(name, table, int(REFERENCE_DRAWS.loc[REFERENCE_DRAWS["task"] == name, "pool"].iloc[0]))
 
 
+def merged(*names, rows_a_class):
+    """A generated task with the classes of several. Each has up to so many rows, and a third as many to test."""
+    tables = []
+    for task in map(text_task, names):
+        table = pd.DataFrame(
+            {"text": task.texts, "label": [f"{task.name} {each}" for each in task.classes[task.truth]]}
+        )
+        tables.append((table[: task.size].groupby("label").head(rows_a_class), table[task.size :]))
+    training, test = map(pd.concat, zip(*tables, strict=True))
+    test = test.groupby("label").head(rows_a_class // 3)
+    return TextTask.of(" + ".join(names), pd.concat([training, test]), len(training))
+
+
 def draws(usual):
     """The seeds of the random draws. DRAWS in the environment shortens a run."""
     return range(int(os.environ.get("DRAWS", usual)))
