@@ -137,7 +137,10 @@ def skewed(_):
 
 
 def many(_):
-    """The parts that only many classes get, with minilm: on banking77, and three merged tasks of 33 to 40 classes."""
+    """With minilm, on banking77 and three merged tasks of 33 to 40 classes.
+
+    The mixture is put back in, not taken out, so a positive cost says that it does harm.
+    """
     fewer = range(2, MANY_CLASSES.start)
     parts = {
         "the TSVMs beside logistic regression": {
@@ -145,7 +148,7 @@ def many(_):
                 replace(each, classes=fewer) if each.method == TSVM else each for each in DEFAULT.candidates
             )
         },
-        "shares without clusters": {"clustered_classes": MANY_CLASSES.stop},
+        "leaving out the mixture": {"clustered_classes": MANY_CLASSES.stop},
         "less weight on the topics": {"topics_length_for_many": DEFAULT.topics_length[1]},
     }
     mixes = "stackoverflow trec ag-news sms sst2 reviews", "newsgroups german-news ag-news", "newsgroups stackoverflow"
