@@ -28,7 +28,7 @@ _WITH_ENCODER = {
     "description_smoothing": 0.35,
 }
 MANY_CLASSES = range(31, MAX_CLASSES + 1)
-_TSVM_CLASSES = range(2, 51)  # least squares confuses more than these
+_TSVM_CLASSES = range(2, 51)  # with more, least squares confuses them
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Recipe:
     topics: int = 150  # LSA components
     topics_length: tuple[float, float] = (0.75, 0.6)  # likewise
     remainder: tuple[float, float] = (0.6, 0.3)  # likewise, the weight of what the topics leave out of the words
-    topics_length_for_many: float = 0.4  # classes: beside an encoder's vectors, in the smoothed view
+    topics_length_for_many: float = 0.4  # with many classes and an encoder, in the smoothed view
     smoothed_topics: int = 60
     topics_a_class: int = 3  # at the least, where they are smoothed
     main_topics: int = 15
@@ -124,7 +124,7 @@ class Recipe:
     # The shares that the blend's scores show
     has_mixture: bool = True
     mixture_sharpness: float = 2
-    clustered_classes: int = 30  # the most; round clusters count more of them worse than their probabilities do
+    clustered_classes: int = 30  # the most; with more, their probabilities show the shares better
     background: float = 0.2  # the part of the rows that belongs to no cluster at first
     sharpening: float = 1  # a factor on the scores, as they are balanced to these shares
     tag_mixture_steps: int = 3
