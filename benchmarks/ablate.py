@@ -148,7 +148,7 @@ def many(_):
                 replace(each, classes=fewer) if each.method == TSVM else each for each in DEFAULT.candidates
             )
         },
-        "leaving out the mixture": {"clustered_classes": MANY_CLASSES.stop},
+        "leaving out the mixture": _everywhere(clustered_classes=DEFAULT.clustered_classes),
         "less weight on the topics": {"topics_length_for_many": DEFAULT.topics_length[1]},
     }
     mixes = "stackoverflow trec ag-news sms sst2 reviews", "newsgroups german-news ag-news", "newsgroups stackoverflow"

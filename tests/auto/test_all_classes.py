@@ -39,6 +39,12 @@ def test_many_classes_gain_from_the_unlabelled_rows():
         assert th.AutoS3VM().fit(X, y).score(X, truth) > supervised + 0.1
 
 
+def test_many_classes_in_a_narrow_table_are_not_swallowed_by_the_outer_ones():
+    X, truth, y = clusters([50] * 40, 5, width=5, noise=0.35)
+    supervised = LogisticRegression().fit(X[y >= 0], y[y >= 0]).score(X, truth)
+    assert th.AutoS3VM().fit(X, y).score(X, truth) > supervised - 0.03
+
+
 def test_skewed_classes_are_safe_even_with_equal_labels():
     X, truth, y = clusters([500, 100, 50, 30, 20], 5, noise=2.6)
     auto = th.AutoS3VM().fit(X, y)

@@ -33,11 +33,11 @@ def test_many_classes_keep_their_shares_though_some_have_fainter_scores(seed):
     labels = Labels.from_codes(np.arange(40), np.where(np.arange(ROWS) < 40, codes, -1))
     scores = np.linspace(0.3, 1.5, 40)[:, np.newaxis] * (6 * np.eye(40)[:, codes] + rng.normal(size=(40, ROWS)))
     scores = even.balanced(scores.astype(np.float32))
-    usual, clustered = (
+    with_encoder, clustered = (
         np.abs(at_shown_shares(scores, labels, even, recipe)[0].shares - even.shares).sum()
-        for recipe in (DEFAULT, replace(DEFAULT, clustered_classes=40))
+        for recipe in (replace(DEFAULT, clustered_classes=DEFAULT.with_encoder["clustered_classes"]), DEFAULT)
     )
-    assert usual < clustered
+    assert with_encoder < clustered
 
 
 def test_sharpened_scores_are_surer_at_the_same_shares():

@@ -22,6 +22,7 @@ _WITH_ENCODER = {
     "score_spread": 3.4,
     "blend_prior": 1.5,
     "background": 0.13,
+    "clustered_classes": 30,
     "sharpening": 1.4,
     "leaning_labels": 50,
     "description_sides": 0.5,
@@ -124,7 +125,7 @@ class Recipe:
     # The shares that the blend's scores show
     has_mixture: bool = True
     mixture_sharpness: float = 2
-    clustered_classes: int = 30  # the most; with more, their probabilities show the shares better
+    clustered_classes: int = MAX_CLASSES  # the most; the shares of more come from their probabilities
     background: float = 0.2  # the part of the rows that belongs to no cluster at first
     sharpening: float = 1  # a factor on the scores, as they are balanced to these shares
     tag_mixture_steps: int = 3
