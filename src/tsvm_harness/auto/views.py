@@ -145,15 +145,17 @@ class Views:
 
     @cached_property
     def _smoothed_features(self) -> View:
-        smooth = diffused(self._coordinates, self.walk, self._recipe.smoothing, self._recipe.smoothing_steps)
-        return View(smooth if self._first.is_standardised else on_sphere(smooth))
+        return self._averaged(self._coordinates, self.walk)
 
     @cached_property
     def _smoothed_vectors(self) -> View:
         """Topics lump together the classes that share their common words, so they count for less, in the graph too."""
-        recipe = self._recipe
-        rows = self._dense_beside_topics(recipe.topics_length_for_many)
-        return View(on_sphere(diffused(rows, self._walk(Features.of(rows)), recipe.smoothing, recipe.smoothing_steps)))
+        rows = self._dense_beside_topics(self._recipe.topics_length_for_many)
+        return self._averaged(rows, self._walk(Features.of(rows)))
+
+    def _averaged(self, coordinates: Array, walk: Sparse) -> View:
+        smooth = diffused(coordinates, walk, self._recipe.smoothing, self._recipe.smoothing_steps)
+        return View(smooth if self._first.is_standardised else on_sphere(smooth))
 
     def _smoothed_topics(self, classes: int) -> View:
         count, length = (
