@@ -37,8 +37,9 @@ def memberships(points: Array, members: Array, freedom: int) -> Array:
 
 def _shares_of_classes(scores: Array, labels: Labels, recipe: Recipe) -> Array:
     """A further component takes the rows that belong nowhere. Without it, they would all swell one class."""
-    points, members = SOFTMAX.centred(scores), clamped(SOFTMAX.probabilities(recipe.mixture_sharpness * scores), labels)
+    members = clamped(SOFTMAX.probabilities(recipe.mixture_sharpness * scores), labels)
     if len(scores) <= recipe.clustered_classes:
+        points = SOFTMAX.centred(scores)
         members = np.vstack([(1 - recipe.background) * members, np.full_like(members[0], recipe.background)])
         members = memberships(points - points.mean(axis=1, keepdims=True), members, len(scores) - 1)[:-1]
     sizes: Array = clamped(members, labels).sum(axis=1) + 1e-3
