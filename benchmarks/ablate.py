@@ -12,6 +12,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from measuring import SHARED, run_parts
+from sklearn import datasets
 from text_tasks import NAMES, RUNTIME, draws, merged, text_task
 
 import tsvm_harness as th
@@ -24,6 +25,7 @@ from tsvm_harness.auto.recipe import (
     DESCRIBED,
     FROM_HINTS_ALONE,
     MANY_CLASSES,
+    NUMBERS,
     SELF_TRAINING,
     TSVM,
     TUNED,
@@ -38,11 +40,12 @@ from tsvm_harness.features.encoders.encoder import named_encoders
 FIRST_SEED = 1000
 # A change to one of these needs a new pool.
 OF_THE_POOL = [each.name for each in fields(Recipe)][1 : [each.name for each in fields(Recipe)].index("share_penalty")]
-# Hints, tuning and columns of categories are asked for by the user; hints.py and text.py measure the first two.
+# These are for texts and matrices of terms, without hints, tuning or columns of categories.
 USUAL = [
     each
     for each in DEFAULT.candidates
-    if each.method not in (DESCRIBED, SELF_TRAINING) and each.view not in (WITH_DESCRIPTIONS, TUNED, CATEGORIES)
+    if each.method not in (DESCRIBED, SELF_TRAINING)
+    and each.view not in (WITH_DESCRIPTIONS, TUNED, CATEGORIES, NUMBERS)
 ]
 
 
@@ -190,20 +193,30 @@ def described(_):
     _report(accuracies)
 
 
+def _matrix(X, codes, count, usual_draws, **options):
+    """Half of the rows are the pool. Two of each class are labelled, and others at random, up to about ``count``."""
+    order, size = np.random.default_rng(FIRST_SEED).permutation(len(codes)), len(codes) // 2
+    truth, trials = codes[order], []
+    for rng in (np.random.default_rng(FIRST_SEED + seed) for seed in draws(usual_draws)):
+        two = [rng.permutation(np.flatnonzero(truth[:size] == code))[:2] for code in np.unique(codes)]
+        kept = np.isin(np.arange(size), np.concatenate([*two, rng.choice(size, count - 2 * len(two), replace=False)]))
+        trials.append(np.where(kept, truth[:size], -1))
+    return _accuracies(X[order], truth, size, [], trials, **options)
+
+
 def suite(_):
     """The twelve two-class matrices, with 20 labels."""
-    accuracies = {}
-    for path in sorted(SHARED.glob("data/suite/*")):
-        data, trials = th.load_data(path), []
-        order, size = np.random.default_rng(FIRST_SEED).permutation(len(data.y)), len(data.y) // 2
-        truth = data.codes[order]
-        for rng in (np.random.default_rng(FIRST_SEED + seed) for seed in draws(6)):
-            two = [rng.permutation(np.flatnonzero(truth[:size] == code))[:2] for code in (0, 1)]
-            kept = np.isin(np.arange(size), np.concatenate([*two, rng.choice(size, 16, replace=False)]))
-            trials.append(np.where(kept, truth[:size], -1))
-        accuracies[data.name] = _accuracies(data.X[order], truth, size, [], trials)
-    _report(accuracies)
+    sets = map(th.load_data, sorted(SHARED.glob("data/suite/*")))
+    _report({data.name: _matrix(data.X, data.codes, 20, usual_draws=6) for data in sets})
+
+
+def tables(_):
+    """Tables of numbers with five labels a class: three that come with scikit-learn, and a generated narrow one."""
+    sets = {name: getattr(datasets, f"load_{name}")(return_X_y=True) for name in ("digits", "iris", "wine")}
+    sets["generated"] = datasets.make_blobs(3000, n_features=6, centers=20, cluster_std=3, random_state=FIRST_SEED)
+    parts = _without(each for each in DEFAULT.candidates if each.view == NUMBERS)
+    _report({name: _matrix(X, y, 5 * len(set(y)), usual_draws=20, parts=parts) for name, (X, y) in sets.items()})
 
 
 if __name__ == "__main__":
-    run_parts(words, minilm, skewed, many, faint, noisy, tuned, described, suite)
+    run_parts(words, minilm, skewed, many, faint, noisy, tuned, described, suite, tables)

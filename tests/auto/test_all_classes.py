@@ -39,10 +39,11 @@ def test_many_classes_gain_from_the_unlabelled_rows():
         assert th.AutoS3VM().fit(X, y).score(X, truth) > supervised + 0.1
 
 
-def test_many_classes_in_a_narrow_table_are_not_swallowed_by_the_outer_ones():
-    X, truth, y = clusters([50] * 40, 5, width=5, noise=0.35)
+@pytest.mark.parametrize(("classes", "slack"), [(12, 0.03), (25, 0.05), (40, 0.03)])
+def test_classes_in_a_narrow_table_are_not_swallowed_by_the_outer_ones(classes, slack):
+    X, truth, y = clusters([50] * classes, 5, width=5, noise=0.35)
     supervised = LogisticRegression().fit(X[y >= 0], y[y >= 0]).score(X, truth)
-    assert th.AutoS3VM().fit(X, y).score(X, truth) > supervised - 0.03
+    assert th.AutoS3VM().fit(X, y).score(X, truth) > supervised - slack
 
 
 def test_skewed_classes_are_safe_even_with_equal_labels():
@@ -149,10 +150,18 @@ def test_a_saved_model_keeps_its_tempering():
 
 
 @pytest.mark.parametrize(
-    ("classes", "methods"), [(30, {TSVM}), (31, {TSVM, LOGISTIC}), (50, {TSVM, LOGISTIC}), (51, {LOGISTIC})]
+    ("classes", "width", "methods"),
+    [
+        (2, 100, {TSVM}),
+        (3, 100, {TSVM, LOGISTIC}),
+        (30, 101, {TSVM}),
+        (31, 101, {TSVM, LOGISTIC}),
+        (50, 80, {TSVM, LOGISTIC}),
+        (51, 80, {LOGISTIC}),
+    ],
 )
-def test_the_number_of_classes_says_which_methods_are_blended(classes, methods):
-    X, _, y = clusters([12] * classes, 3)
+def test_the_numbers_of_classes_and_columns_say_which_methods_are_blended(classes, width, methods):
+    X, _, y = clusters([12] * classes, 3, width)
     pool, labels = Pool.of(Inputs(numbers=X), seed=0), Labels.from_codes(np.arange(classes), y)
     prior = ClassPrior(np.full(classes, 1 / classes))
     found = search([pool], [], [pool.distinct_labels(labels)], [prior], DEFAULT, pool.runtime)

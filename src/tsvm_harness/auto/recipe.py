@@ -11,7 +11,7 @@ from ..features.encoders.tuning import TuningSettings
 PLAIN, SMOOTHED, OPENINGS = "all features", "smoothed features", "the openings"  # the views
 MAIN_TOPICS, CATEGORIES, INNER, TUNED = "main topics", "categories", "an inner layer", "the tuned layers"
 TSVM, ENGINE, LOGISTIC, BAYES = "TSVM", "the engine's TSVMs", "logistic regression", "naive Bayes"  # the methods
-WITH_DESCRIPTIONS, FULLEST = "features and descriptions", "the fullest view"
+WITH_DESCRIPTIONS, FULLEST, NUMBERS = "features and descriptions", "the fullest view", "smoothed numbers"
 DESCRIBED, SELF_TRAINING = "descriptions", "self-training from hints"
 
 _TUNING = TuningSettings(
@@ -63,6 +63,7 @@ class Recipe:
         Candidate(TSVM, PLAIN, 5, _TSVM_CLASSES),
         Candidate(BAYES, PLAIN, 2),
         Candidate(LOGISTIC, SMOOTHED, 4, MANY_CLASSES),
+        Candidate(LOGISTIC, NUMBERS, 4, range(3, MANY_CLASSES.start)),  # in a few columns, least squares masks classes
         Candidate(ENGINE, MAIN_TOPICS, 12, range(2, 3)),
         Candidate(TSVM, OPENINGS, 3, _TSVM_CLASSES),
         Candidate(TSVM, CATEGORIES, 3, _TSVM_CLASSES),
@@ -103,6 +104,7 @@ class Recipe:
     main_topics: int = 15
     main_topics_length: float = 1.2
     description_topics: int = 30
+    narrow_table: int = 100  # the most columns for the view of numbers; more are likely an encoder's vectors
     neighbours: int = 10
     topic_smoothing: float = 0.85  # the part of a row's topics that comes from its neighbours
     smoothing: float = 0.7  # the same for all features

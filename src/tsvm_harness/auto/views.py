@@ -14,7 +14,19 @@ from ..features.blocks import Block
 from ..features.components import leading_components, on_sphere
 from ..features.neighbours import cosine_graph, diffused, nearest_neighbours, random_walk
 from ..features.term_rates import TermRates
-from .recipe import CATEGORIES, FULLEST, INNER, MAIN_TOPICS, MANY_CLASSES, OPENINGS, PLAIN, SMOOTHED, TUNED, Recipe
+from .recipe import (
+    CATEGORIES,
+    FULLEST,
+    INNER,
+    MAIN_TOPICS,
+    MANY_CLASSES,
+    NUMBERS,
+    OPENINGS,
+    PLAIN,
+    SMOOTHED,
+    TUNED,
+    Recipe,
+)
 
 BIAS = 0.3  # the value of a constant column, beside rows of unit length
 _MOST_DENSE = 512  # columns of a block; wider ones give way to their principal components
@@ -80,6 +92,9 @@ class Views:
             return self._with(blocks.CATEGORIES, self._recipe.categories_length)
         if name == MAIN_TOPICS:
             return None if self._dense else self._main_topics
+        if name == NUMBERS:
+            is_narrow = self._first.is_standardised and self._first.features.shape[1] <= self._recipe.narrow_table
+            return self._smoothed_features if is_narrow else None
         if name == INNER:
             return self._inner_and_opening_tokens
         if name == FULLEST:
