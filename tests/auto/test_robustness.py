@@ -78,8 +78,10 @@ def test_a_foreign_pool_is_named_and_left_out():
     assert "unlike" not in th.fit(TICKETS, quiet=True).summary["statement"]
 
 
-def test_labels_that_say_nothing_give_the_larger_class(small):
-    draws = [np.random.default_rng(seed).permutation([0] * 36 + [1] * 14).tolist() + [None] * 350 for seed in range(6)]
+@pytest.mark.parametrize("larger", [30, 36])
+def test_labels_that_say_nothing_give_the_larger_class(small, larger):
+    codes = [0] * larger + [1] * (50 - larger)
+    draws = [np.random.default_rng(seed).permutation(codes).tolist() + [None] * 350 for seed in range(6)]
     assert np.mean([th.AutoS3VM().fit(small.X[:400], y).predict(small.X[400:]) for y in draws]) < 0.1
 
 

@@ -121,25 +121,19 @@ class Calibrator:
         """Offsets under which the calibrated probabilities have the class shares as their mean.
 
         Where the scores say little, the largest class then wins. Their own ``shares`` say little then too, and give
-        way to the labelled ones, if those are surely unequal.
+        way to the labelled ones.
         """
-        head, labels, fair = (
-            self.prior.head,
-            self.validation.labels,
-            ~self.validation.labels.chosen[self.validation.tested],
-        )
+        head, labels, recipe = self.prior.head, self.validation.labels, self.recipe
         if not labels.counts.all():  # held-out labels cannot speak for a class that has none
             return np.zeros((len(shares), 1), np.float32)
+        fair = ~labels.chosen[self.validation.tested]
         counted = (self._present @ (self.weights * fair) + shares) / (self.weights @ fair + 1)
-        unequal = fair.sum() * np.sum(np.square(counted * len(shares) - 1)) / len(shares)  # Pearson's χ²
-        excess, count = unequal / (len(labels.classes) - 1), float(fair.sum())
-        sure = (1 + np.tanh((excess - self.recipe.unequal_shares) / 2)) / 2
         with_scores = self._losses(best_slope(lambda slope: self._losses(slope * held_out)) * held_out).sum()
         unexplained = min(with_scores / self._losses(head.log_odds(counted[:, np.newaxis], 0)).sum(), 1)
-        shares = shares + sure * unexplained**2 * (counted - shares)
+        shares = shares + unexplained**recipe.leaning_power * (counted - shares)
         slope = best_slope(lambda slope: self._losses(slope * held_out + head.offsets(slope * scores, shares)))
-        # Equal classes have nothing to gain, and a handful of labels can hide good scores by chance.
-        reach = (1 + np.tanh(excess - 1)) / 2 * count**4 / (count**4 + self.recipe.leaning_labels**4)
+        # A handful of labels can hide good scores by chance.
+        reach = 1 - 1 / (1 + (float(fair.sum()) / recipe.leaning_labels) ** 4)
         offsets: Array = head.centred(head.offsets(slope * scores, shares)) * (reach / slope)
         return offsets
 

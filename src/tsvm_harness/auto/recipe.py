@@ -177,7 +177,7 @@ class Recipe:
     # Calibrating and comparing
     tempering: float = 0.75
     leaning_labels: float = 25  # with so many, probabilities are moved half of the way to the class shares
-    unequal_shares: float = 2.5  # the χ² a degree of freedom from which labelled counts are taken to be unequal
+    leaning_power: float = 3  # of the part of the log loss that the scores leave: the weight of the labelled counts
     all_labels_gain: float = 1.04  # the model of all labels is right more often than a fold's, at the same scores
     clear_lead: float = 2  # in log loss summed over the labelled rows: odds of about 7 to 1
     shallow_valley: float = 0.6  # the density at the boundary, over that within a class, from which there is no gap
