@@ -26,10 +26,8 @@ def blend(candidates: dict[Candidate, list[Array]], validation: CrossValidation,
     """The teacher of each fit. A fold's weights do not see its held-out labels."""
     judges, head = np.argsort(validation.tested)[:_MOST_JUDGES], head_for(validation.labels)
     scores = np.array([validation.out_of_fold(fits)[:, judges] for fits in candidates.values()])
-    targets, priors = (
-        head.softened(validation.labels.targets[:, validation.tested[judges]]),
-        np.array([each.weight for each in candidates]),
-    )
+    targets = head.softened(validation.labels.targets[:, validation.tested[judges]])
+    priors = np.array([each.weight for each in candidates])
     losses, teachers = np.array([head.losses(slope * scores, targets) for slope in _SLOPES]), []
     for fit, rows in enumerate(validation.judges[:, judges]):
         # Candidates have no common scale, so each gets its best slope first.
@@ -41,9 +39,8 @@ def blend(candidates: dict[Candidate, list[Array]], validation: CrossValidation,
             for factor, fits in zip(factors, candidates.values(), strict=True)
         ]
         sizes = np.array([term.std() for term in terms], float) + 1e-12
-        teachers.append(
-            Teacher(np.sum(terms, axis=0), dict(zip(candidates, (sizes / sizes.sum()).tolist(), strict=True)))
-        )
+        parts = dict(zip(candidates, (sizes / sizes.sum()).tolist(), strict=True))
+        teachers.append(Teacher(np.sum(terms, axis=0), parts))
     return teachers
 
 

@@ -66,12 +66,8 @@ class Calibrator:
         return np.hstack([fit.scores(own) for fit, own in zip(fits, self.validation.held_out, strict=True)])
 
     def calibrated(self, fits: list[Linear], *, is_logistic: bool = True) -> Calibrated:
-        head, recipe, scores, held_out = (
-            self.prior.head,
-            self.recipe,
-            fits[0].scores(),
-            self.held_out_scores(fits),
-        )
+        head, recipe = self.prior.head, self.recipe
+        scores, held_out = fits[0].scores(), self.held_out_scores(fits)
         if self.validation.labels.multi:
             return self._by_platt(fits[0], scores, held_out)
         # Long texts give every class a greater score without being easier. Few classes cannot show that apart.
@@ -99,11 +95,8 @@ class Calibrator:
         def loss(point: Array) -> float:
             return float(self._losses(math.exp(point[0]) * held_out + point[1]).sum() + point @ point / 8)
 
-        best = (
-            slow_import("scipy.optimize")
-            .minimize(loss, np.zeros(2), method="Nelder-Mead", tol=0.01, options={"initial_simplex": np.tri(3, 2, -1)})
-            .x
-        )
+        minimize, simplex = slow_import("scipy.optimize").minimize, np.tri(3, 2, -1)
+        best = minimize(loss, np.zeros(2), method="Nelder-Mead", tol=0.01, options={"initial_simplex": simplex}).x
         slope, offset, head = math.exp(best[0]), float(best[1]), self.prior.head
         everywhere, tested = (head.probabilities(slope * each + offset) for each in (scores, held_out))
         favour, losses = np.full((len(scores), 1), -offset / slope), self._losses(slope * held_out + offset)

@@ -69,9 +69,8 @@ def _finds_fewer_tags(svm: Calibrated, student: Calibrated, targets: Array, rows
 
     def macro_f1(model: Calibrated) -> float:
         given, present = (model.held_out_decisions & ~np.isnan(targets))[:, rows], (targets == 1)[:, rows]
-        return float(
-            np.mean(2 * (given & present).sum(axis=1) / np.maximum(given.sum(axis=1) + present.sum(axis=1), 1))
-        )
+        sizes = np.maximum(given.sum(axis=1) + present.sum(axis=1), 1)
+        return float(np.mean(2 * (given & present).sum(axis=1) / sizes))
 
     return macro_f1(svm) < macro_f1(student)
 

@@ -103,6 +103,5 @@ def _with_naive_bayes(student: Linear, terms: TermRates, targets: Array, prior: 
     mixed, weights = (own + factor * (scores - centres)) / (1 + size), student.weights.copy()
     weights[: len(rates)] += factor * rates / student.block.first_scale
     offsets = prior.head.offsets(mixed, prior.head.probabilities(own).mean(axis=1))
-    return Linear(
-        student.block, weights / np.float32(1 + size), (student.intercepts - factor * centres) / (1 + size) + offsets
-    )
+    intercepts = (student.intercepts - factor * centres) / (1 + size) + offsets
+    return Linear(student.block, weights / np.float32(1 + size), intercepts)

@@ -49,10 +49,8 @@ def estimate(comparison: Comparison, calibrator: Calibrator, familiarity: Array,
     doubts, misses = probabilities[everyone, codes] / probabilities.max(axis=1), _misses(comparison.best, calibrator)
     if not fair.any() or (labels.chosen.any() and fair.sum() + len(misses.codes) < LEAST_RANDOM_LABELS):
         return Estimate(rows, outcomes, doubts)
-    supervised, errors = (
-        replace(outcomes, winners=comparison.baseline_scores.argmax(axis=0)),
-        labels.present[tested] - probabilities,
-    )
+    supervised = replace(outcomes, winners=comparison.baseline_scores.argmax(axis=0))
+    errors = labels.present[tested] - probabilities
     return Estimate(
         rows,
         outcomes,

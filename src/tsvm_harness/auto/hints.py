@@ -79,13 +79,10 @@ class Descriptions:
 
     def guesses(self, prior: ClassPrior) -> Labels:
         if prior.head is SIGMOID:
-            least = np.array(
-                [np.quantile(own, 1 - share) for own, share in zip(self.scores, prior.shares, strict=True)]
-            )
+            least = np.array(list(map(np.quantile, self.scores, 1 - prior.shares)))
             return Labels.from_indicators(np.arange(len(least)), 1.0 * (least < self.scores.T))
-        return Labels.from_codes(
-            np.arange(len(self.scores)), np.where(self.scores.any(axis=0), self.scores.argmax(axis=0), -1)
-        )
+        codes = np.where(self.scores.any(axis=0), self.scores.argmax(axis=0), -1)
+        return Labels.from_codes(np.arange(len(self.scores)), codes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,11 +119,9 @@ class Column:
         fair = labels.labelled[~labels.chosen]  # others may have been chosen because their hint looked wrong
         np.add.at(counts, (labels.codes[fair], codes[fair]), 1)
         (own, hint), sizes, tables, fits = np.nonzero(counts), counts.sum(axis=1, keepdims=True), [], []
-        start = (
-            np.ones_like(counts)
-            if rough is None
-            else np.array([np.bincount(codes, each, classes + 1) for each in rough]) + 0.1
-        )
+        start = np.ones_like(counts)
+        if rough is not None:
+            start = np.array([np.bincount(codes, each, classes + 1) for each in rough]) + 0.1
         for ratio in _RATIOS:
             simple = start * (1 + (ratio - 1.0) * np.eye(classes, classes + 1))
             for _ in range(_MIXTURE_STEPS):

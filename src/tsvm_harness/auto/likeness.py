@@ -16,17 +16,12 @@ _CHANCE = 1e-6  # that a random sample looks so different
 def without_strangers(pool: Pool, all_labels: Labels) -> Pool:
     """The pool itself, or else its labelled rows alone."""
     labels, rows = pool.distinct_labels(all_labels), pool.everything.features
-    sample, others = (
-        labels.labelled[~labels.chosen][:_MOST_LABELS],
-        labels.unlabelled,
-    )  # chosen rows are meant to be unusual
+    sample = labels.labelled[~labels.chosen][:_MOST_LABELS]  # chosen rows are meant to be unusual
+    others = labels.unlabelled
     if len(sample) < 2 or not len(others) or not labels.counts.all():
         return pool
-    sample = sample[
-        np.unique(near_copy_groups(pool.blocks[0].telling_features(sample), labels[sample].present), return_index=True)[
-            1
-        ]
-    ]
+    groups = near_copy_groups(pool.blocks[0].telling_features(sample), labels[sample].present)
+    sample = sample[np.unique(groups, return_index=True)[1]]
     weights = np.zeros(len(rows), np.float32)
     weights[sample], weights[others] = 1 / len(sample), -1 / len(others)
     # Each row's place on the line between the two means. Its own part in them would set any small sample apart.

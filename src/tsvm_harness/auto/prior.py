@@ -63,10 +63,8 @@ def estimate_prior(view: View, labels: Labels, recipe: Recipe) -> ClassPrior:
     updates each of several Dirichlet priors as in a Kalman filter, and these are averaged by their evidence. Half of
     them ignore the counts, in case someone chose how many rows of each class to label.
     """
-    counts, classes = (
-        _reach(view, labels) @ labels.present if labels.chosen.any() else labels.counts,
-        len(labels.classes),
-    )
+    counts = _reach(view, labels) @ labels.present if labels.chosen.any() else labels.counts
+    classes = len(labels.classes)
     mean, confusion, noise, sizes = _mixture(view, labels, recipe)
     log_gamma, equal = slow_import("scipy.special").gammaln, bool(np.ptp(counts) <= 1)
     doubt, total, estimates, evidence = recipe.not_random[equal], counts.sum(), [], []
@@ -87,10 +85,9 @@ def estimate_prior(view: View, labels: Labels, recipe: Recipe) -> ClassPrior:
         ):
             shares = weights / weights.sum()
             covariance = (np.diag(shares) - np.outer(shares, shares)) / (weights.sum() + 1)
+            sampling = noise * (shares**2 @ (1 / sizes) + 1 / len(labels))
             # The constant keeps the matrix regular along the sum of the shares, which is known.
-            variance = (
-                confusion @ covariance @ confusion.T + noise * (shares**2 @ (1 / sizes) + 1 / len(labels)) + 1 / classes
-            )
+            variance = confusion @ covariance @ confusion.T + sampling + 1 / classes
             surprise = mean - confusion @ shares
             scaled = np.linalg.solve(variance, surprise)
             estimates.append(np.maximum(shares + covariance @ confusion.T @ scaled, shares / 4))
@@ -112,36 +109,28 @@ def prior_of_tags(view: View, labels: Labels, recipe: Recipe) -> ClassPrior:
 def _mixture(view: View, labels: Labels, recipe: Recipe) -> tuple[Array, Array, Array, Array]:
     """The mean probabilities on all rows; those of each class's rows, each left out; their covariance; those rows."""
     classes = len(labels.classes)
-    kept = np.flatnonzero(
-        (labels.present & (labels.present.cumsum(axis=0) <= max(_MOST_LABELS // classes, 5))).any(axis=1)
-    )
-    present, known, shrinkage = (
-        labels.present[kept],
-        view.rows[labels.labelled[kept]],
-        view.shrinkage(recipe.share_penalty),
-    )
+    is_early = labels.present.cumsum(axis=0) <= max(_MOST_LABELS // classes, 5)
+    kept = np.flatnonzero((labels.present & is_early).any(axis=1))
+    present = labels.present[kept]
+    known = view.rows[labels.labelled[kept]]
+    shrinkage = view.shrinkage(recipe.share_penalty)
     sizes, targets = np.maximum(present.sum(axis=0), 1), present - 1 / classes
     kernel = known.times_columns(shrinkage).inner_products(known)
     inverse = np.linalg.inv(kernel + np.diag(present @ sizes / sizes.mean()))
     duals = inverse @ targets
     left_out = (targets - duals / np.diag(inverse)[:, np.newaxis]).T
-    scores = np.ascontiguousarray(
-        (view.rows @ (shrinkage[:, np.newaxis] * known.transposed_times(duals.astype(np.float32)))).T
-    )
-    centre, slope = (
-        (left_out @ (present / sizes)).mean(axis=1, keepdims=True),
-        recipe.share_sharpness * np.log(classes + 1) / (scores.std(axis=1).mean() + 1e-9),
-    )
+    model = shrinkage[:, np.newaxis] * known.transposed_times(duals.astype(np.float32))
+    scores = np.ascontiguousarray((view.rows @ model).T)
+    centre = (left_out @ (present / sizes)).mean(axis=1, keepdims=True)
+    slope = recipe.share_sharpness * np.log(classes + 1) / (scores.std(axis=1).mean() + 1e-9)
     own, everywhere = (SOFTMAX.probabilities(slope * (each - centre)) for each in (left_out, scores))
     confusion = own @ (present / sizes)
     errors = own - confusion @ present.T
     noise = (errors @ errors.T + np.cov(everywhere)) / (len(kept) - classes + 1)
     # A few rows say little of one class, so both matrices are drawn towards those of classes that are all alike.
     contrast = np.eye(classes) - 1 / classes
-    alike, trust = (
-        1 / classes + contrast * (np.trace(confusion) - 1) / (classes - 1),
-        sizes / (sizes + recipe.confusion_shrinkage),
-    )
+    alike = 1 / classes + contrast * (np.trace(confusion) - 1) / (classes - 1)
+    trust = sizes / (sizes + recipe.confusion_shrinkage)
     noise = (noise + contrast * (np.trace(noise) + 1e-6) / (classes - 1)) / 2
     return everywhere.mean(axis=1), trust * confusion + (1 - trust) * alike, noise, sizes
 

@@ -89,15 +89,12 @@ def _with_seeds(
 
     The labels then count as chosen: whoever gave them may have passed over such classes.
     """
-    prior, codes = (
-        with_hints(ClassPrior(_shares_by_hints(sources)), sources, pool, labels, held_out, recipe),
-        labels.codes.copy(),
-    )
+    prior = with_hints(ClassPrior(_shares_by_hints(sources)), sources, pool, labels, held_out, recipe)
+    codes = labels.codes.copy()
     scores = self_training(pool.views.plain, labels, prior, None, recipe)
     assert scores is not None
     for position in np.flatnonzero(wanting):
         free = np.setdiff1d(np.flatnonzero(codes < 0), held_out)
-        codes[free[np.argsort(-SOFTMAX.probabilities(scores)[position, free], kind="stable")[: recipe.seeds]]] = (
-            position
-        )
+        surest = np.argsort(-SOFTMAX.probabilities(scores)[position, free], kind="stable")[: recipe.seeds]
+        codes[free[surest]] = position
     return Labels.from_codes(labels.classes, codes).with_chosen(np.ones(len(codes), bool))

@@ -173,10 +173,8 @@ class Views:
         return View(smooth if self._first.is_standardised else on_sphere(smooth))
 
     def _smoothed_topics(self, classes: int) -> View:
-        count, length = (
-            max(self._recipe.smoothed_topics, self._recipe.topics_a_class * classes),
-            self._recipe.topics_length[0],
-        )
+        count = max(self._recipe.smoothed_topics, self._recipe.topics_a_class * classes)
+        length = self._recipe.topics_length[0]
         return self._memo.get(count, lambda: View(length * self._leading_topics(count)))
 
     @cached_property

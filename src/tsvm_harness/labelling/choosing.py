@@ -49,10 +49,8 @@ def random_places(done: int, count: int) -> Array:
 
 def choose_rows(offer: Offer, count: int, done: int, seed: int, recipe: Recipe) -> tuple[Array, Array]:
     """Positions in the offer, and which of them were drawn at random. Half of the others are disputed, if any are."""
-    at_random, shuffled = (
-        random_places(done, min(count, len(offer.rows))),
-        np.argsort(lots(offer.fingerprints, seed, done)),
-    )
+    at_random = random_places(done, min(count, len(offer.rows)))
+    shuffled = np.argsort(lots(offer.fingerprints, seed, done))
     picks, (drawn, free) = np.zeros(len(at_random), int), np.split(shuffled, [at_random.sum()])
     picks[at_random], wanted = drawn, len(picks) - len(drawn)
     if offer.relevance is None:

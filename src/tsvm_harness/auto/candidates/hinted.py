@@ -20,9 +20,8 @@ def described(view: View, labels: Labels, prior: ClassPrior, start: Array | None
 
 def self_training(view: View, labels: Labels, prior: ClassPrior, start: Array | None, recipe: Recipe) -> Array | None:
     """Ridge regression on the soft labels of all rows, again and again. A row's score leaves out its own pull."""
-    if prior.hinted is None or (
-        (labels.counts.any() if labels.multi else labels.counts.all()) and not prior.tables
-    ):  # then the other candidates do as well
+    has_labels = labels.counts.any() if labels.multi else labels.counts.all()
+    if prior.hinted is None or (has_labels and not prior.tables):  # then the other candidates do as well
         return None
     rows, shrinkage = view.rows, view.shrinkage(recipe.hint_penalty, 1)
     leverage = np.clip(rows.squares_times(shrinkage), 0, GREATEST_LEVERAGE)
@@ -31,12 +30,10 @@ def self_training(view: View, labels: Labels, prior: ClassPrior, start: Array | 
     for _ in range(recipe.hint_rounds):
         guesses = prior.soft_labels(prior.balanced(recipe.hint_sharpness * scores), labels)
         guesses -= guesses.mean(axis=1, keepdims=True)
-        fitted = ((rows @ (shrinkage[:, np.newaxis] * rows.transposed_times(guesses.T))).T - leverage * guesses) / (
-            1 - leverage
-        )
+        model = shrinkage[:, np.newaxis] * rows.transposed_times(guesses.T)
+        fitted = ((rows @ model).T - leverage * guesses) / (1 - leverage)
         if view.walk is not None:
             fitted = diffused(fitted.T, view.walk, recipe.hint_smoothing, 3).T
-        scores = (1 - recipe.hint_mix) * replace(prior, trust=1).standardised(
-            fitted, recipe.score_spread
-        ) + recipe.hint_mix * own
+        learnt = replace(prior, trust=1).standardised(fitted, recipe.score_spread)
+        scores = (1 - recipe.hint_mix) * learnt + recipe.hint_mix * own
     return prior.balanced(scores)
