@@ -126,8 +126,8 @@ class Calibrator:
         shares = shares + unexplained**recipe.leaning_power * (counted - shares)
         slope = best_slope(lambda slope: self._losses(slope * held_out + head.offsets(slope * scores, shares)))
         # A handful of labels can hide good scores by chance.
-        reach = 1 - 1 / (1 + (float(fair.sum()) / recipe.leaning_labels) ** 4)
-        offsets: Array = head.centred(head.offsets(slope * scores, shares)) * (reach / slope)
+        strength = 1 - 1 / (1 + (float(fair.sum()) / recipe.leaning_labels) ** 4)
+        offsets: Array = head.centred(head.offsets(slope * scores, shares)) * (strength / slope)
         return offsets
 
 

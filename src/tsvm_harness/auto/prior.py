@@ -63,9 +63,9 @@ def estimate_prior(view: View, labels: Labels, recipe: Recipe) -> ClassPrior:
     updates each of several Dirichlet priors as in a Kalman filter, and these are averaged by their evidence. Half of
     them ignore the counts, in case someone chose how many rows of each class to label.
     """
-    counts = _reach(view, labels) @ labels.present if labels.chosen.any() else labels.counts
+    counts = _importance_weights(view, labels) @ labels.present if labels.chosen.any() else labels.counts
     classes = len(labels.classes)
-    mean, confusion, noise, sizes = _mixture(view, labels, recipe)
+    mean, confusion, noise, sizes = _ridge_confusion(view, labels, recipe)
     log_gamma, equal = slow_import("scipy.special").gammaln, bool(np.ptp(counts) <= 1)
     doubt, total, estimates, evidence = recipe.not_random[equal], counts.sum(), [], []
     if_chosen = (
@@ -98,15 +98,15 @@ def estimate_prior(view: View, labels: Labels, recipe: Recipe) -> ClassPrior:
 
 def prior_of_tags(view: View, labels: Labels, recipe: Recipe) -> ClassPrior:
     """For several labels a row: each class's smoothed share of the rows in which it is known."""
-    reach = _reach(view, labels) if labels.chosen.any() else np.ones(len(labels.labelled))
-    counts, answers = reach @ labels.present, reach @ labels.known
+    weights = _importance_weights(view, labels) if labels.chosen.any() else np.ones(len(labels.labelled))
+    counts, answers = weights @ labels.present, weights @ labels.known
     usual = (counts.sum() + 1) / (answers.sum() + max(len(counts), 3))
     shares = (counts + recipe.tag_smoothing) / (answers + recipe.tag_smoothing / usual)
     trust = labels.counts / (labels.counts + recipe.tag_labels)
     return ClassPrior(shares, SIGMOID, trust=trust[:, np.newaxis].astype(np.float32))
 
 
-def _mixture(view: View, labels: Labels, recipe: Recipe) -> tuple[Array, Array, Array, Array]:
+def _ridge_confusion(view: View, labels: Labels, recipe: Recipe) -> tuple[Array, Array, Array, Array]:
     """The mean probabilities on all rows; those of each class's rows, each left out; their covariance; those rows."""
     classes = len(labels.classes)
     is_early = labels.present.cumsum(axis=0) <= max(_MOST_LABELS // classes, 5)
@@ -135,7 +135,7 @@ def _mixture(view: View, labels: Labels, recipe: Recipe) -> tuple[Array, Array, 
     return everywhere.mean(axis=1), trust * confusion + (1 - trust) * alike, noise, sizes
 
 
-def _reach(view: View, labels: Labels) -> Array:
+def _importance_weights(view: View, labels: Labels) -> Array:
     """What each labelled row would count for in a random sample: a chosen row stands for the rows nearest to it."""
     rows, known = view.coordinates, view.coordinates[labels.labelled]
     nearest = (rows @ known.T - np.square(known).sum(axis=1) / 2).argmax(axis=1)
