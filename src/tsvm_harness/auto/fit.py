@@ -32,8 +32,8 @@ from .prior import ClassPrior
 from .pseudo_labels import rows_to_tune_on, with_pseudo_labels
 from .recipe import ENGINE, FROM_HINTS_ALONE, TUNED, WITHOUT_GRAPH, Recipe
 from .search import search
-from .shares import reported_shares
-from .start import of_distinct_rows, silent_classes, starting_points
+from .shares import of_distinct_rows, reported_shares
+from .start import silent_classes, starting_points
 
 MAX_WEIGHTS = 2**28
 

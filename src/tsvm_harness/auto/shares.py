@@ -1,4 +1,4 @@
-"""The class shares that a fit reports. They count every copy of a row, although the fit sees each row once."""
+"""The class shares that users give and read. They count every copy of a row, although the fit sees each row once."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,8 +7,10 @@ import numpy as np
 
 from ..core.labels import Labels
 from ..core.matrices import Array
+from ..model.head import SOFTMAX
 from ..selection.class_share import Z_95, ClassShare, given_share
 from ..selection.figures import Rate
+from .baseline import supervised_svm
 from .pool import Pool
 from .prior import clamped
 
@@ -44,10 +46,15 @@ def shares_from_probabilities(
     )
 
 
-def without_copies(given: Array, distinct: int, copies: Array) -> Array:
-    """The shares of the ``distinct`` unlabelled rows, where ``copies`` counts each class's further ones."""
-    shares: Array = np.maximum((given * (distinct + copies.sum()) - copies) / max(distinct, 1), _LEAST_SHARE)
-    return shares / float(shares.sum()) if copies.any() else given
+def of_distinct_rows(given: Array, pool: Pool, all_labels: Labels) -> Array:
+    """The user's shares count every copy. The supervised model says which classes the copies have."""
+    labels, copies = pool.distinct_labels(all_labels), pool.unlabelled_copies(all_labels)
+    if not (copies.any() and labels.counts.all()):
+        return given
+    distinct, decisions = len(labels.unlabelled), SOFTMAX.decisions(supervised_svm(pool.everything, labels).scores())
+    rows = given * (distinct + copies.sum()) - decisions @ copies
+    shares: Array = np.maximum(rows / max(distinct, 1), _LEAST_SHARE)
+    return shares / float(shares.sum())
 
 
 def reported_shares(

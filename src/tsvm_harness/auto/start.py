@@ -11,14 +11,12 @@ from ..core.labels import Labels
 from ..core.matrices import Array
 from ..model.head import SOFTMAX
 from ..runtime.executors import Runtime
-from .baseline import supervised_svm
 from .candidates.hinted import self_training
 from .folds import CrossValidation
 from .hints import Column, Source, with_hints
 from .pool import Pool
 from .prior import ClassPrior, estimate_prior, prior_of_tags
 from .recipe import Recipe
-from .shares import without_copies
 
 _NO_SHARE = 1e-5
 
@@ -65,15 +63,6 @@ def silent_classes(labels: Labels, sources: Sequence[Source]) -> Array:
     if not voiced.any():
         raise InputError("no row has a label or a hint, and no description shares a word with any row")
     return ~voiced if voiced.sum() > 1 or labels.multi else np.zeros_like(voiced)
-
-
-def of_distinct_rows(given: Array, pool: Pool, all_labels: Labels) -> Array:
-    """The user's shares count every copy. The supervised model says which classes the copies have."""
-    labels, copies = pool.distinct_labels(all_labels), pool.unlabelled_copies(all_labels)
-    if not (copies.any() and labels.counts.all()):
-        return given
-    decisions = SOFTMAX.decisions(supervised_svm(pool.everything, labels).scores())
-    return without_copies(given, len(labels.unlabelled), decisions @ copies)
 
 
 def _shares_by_hints(sources: Sequence[Source]) -> Array:
