@@ -8,11 +8,13 @@ environment names the parts to measure, separated by semicolons.
 import os
 from dataclasses import fields, replace
 from functools import partial
+from operator import ne
 
 import numpy as np
 import pandas as pd
 from measuring import SHARED, run_parts
 from sklearn import datasets
+from sklearn.metrics import f1_score
 from text_tasks import NAMES, RUNTIME, draws, merged, text_task
 
 import tsvm_harness as th
@@ -25,17 +27,18 @@ from tsvm_harness.auto.recipe import (
     DESCRIBED,
     FROM_HINTS_ALONE,
     MANY_CLASSES,
+    MULTI_LABEL,
     NUMBERS,
     SELF_TRAINING,
     TSVM,
     TUNED,
-    WITH_DESCRIPTIONS,
     Recipe,
     usual_recipe,
 )
 from tsvm_harness.core.labels import Labels
 from tsvm_harness.core.schema import Inputs
 from tsvm_harness.features.encoders.encoder import named_encoders
+from tsvm_harness.labelling.hinting import hints_for
 
 FIRST_SEED = 1000
 # A change to one of these needs a new pool.
@@ -44,16 +47,16 @@ OF_THE_POOL = [each.name for each in fields(Recipe)][1 : [each.name for each in 
 USUAL = [
     each
     for each in DEFAULT.candidates
-    if each.method not in (DESCRIBED, SELF_TRAINING)
-    and each.view not in (WITH_DESCRIPTIONS, TUNED, CATEGORIES, NUMBERS)
+    if each.method not in (DESCRIBED, SELF_TRAINING) and each.view not in (TUNED, CATEGORIES, NUMBERS)
 ]
 
 
+def _keeping(is_kept, usual=DEFAULT):
+    return {"candidates": tuple(filter(is_kept, usual.candidates))}
+
+
 def _without(candidates):
-    return {
-        f"{each.method} on {each.view}": {"candidates": tuple(other for other in DEFAULT.candidates if other != each)}
-        for each in candidates
-    }
+    return {f"{each.method} on {each.view}": _keeping(partial(ne, each)) for each in candidates}
 
 
 def _everywhere(**numbers):
@@ -79,24 +82,33 @@ CHANGES = (
 PARTS = {name: CHANGES[name] for name in os.environ.get("PARTS", ";".join(CHANGES)).split(";")}
 
 
-def _accuracies(rows, truth, size, encoders, trials, parts=PARTS, tune_on=None):
-    """For each recipe, the mean test accuracy in %. The first ``size`` rows are the pool; ``trials`` are its codes."""
-    classes, pools, found = np.arange(truth.max() + 1), {}, {}
-    inputs, test = Inputs(rows[:size]) if isinstance(rows, list) else Inputs(numbers=rows[:size]), rows[size:]
+def _by_recipe(inputs, encoders, score, parts, usual=DEFAULT):
+    """``score(pool, recipe)`` in %, for the whole recipe and without each part. Pools are shared where they can be."""
+    pools, found = {}, {}
     for name, change in ({"whole": {}} | parts).items():
-        if "candidates" in change and all(
-            each in change["candidates"] or len(classes) not in each.classes for each in DEFAULT.candidates
-        ):
-            found[name] = found["whole"]  # the candidate does not run for so many classes
-            continue
-        recipe = replace(DEFAULT, **change)
+        recipe = replace(usual, **change)
         key = tuple(getattr(recipe, each) for each in OF_THE_POOL)
         if key not in pools:
             pools[key] = Pool.of(inputs, seed=0, encoders=named_encoders(encoders), recipe=recipe, runtime=RUNTIME)
-        fit = partial(fit_model, pools[key], recipe=recipe, tune_on=tune_on)
-        models = [fit(Labels.from_codes(classes, codes)).model for codes in trials]
-        found[name] = 100 * np.mean([model.predict(test) == truth[size:] for model in models])
+        found[name] = 100 * np.mean(score(pools[key], recipe))
     return found
+
+
+def _accuracies(rows, truth, size, encoders, trials, parts=PARTS, tune_on=None):
+    """The first ``size`` rows are the pool, and the rest the test set. ``trials`` are the pool's codes."""
+    classes = np.arange(truth.max() + 1)
+    inputs = Inputs(rows[:size]) if isinstance(rows, list) else Inputs(numbers=rows[:size])
+
+    def score(pool, recipe):
+        fits = (fit_model(pool, Labels.from_codes(classes, own), recipe=recipe, tune_on=tune_on) for own in trials)
+        return [fit.model.predict(rows[size:]) == truth[size:] for fit in fits]
+
+    def bears_on_them(change):
+        kept = change.get("candidates", ())
+        return any(each not in kept and len(classes) in each.classes for each in DEFAULT.candidates)
+
+    found = _by_recipe(inputs, encoders, score, {name: own for name, own in parts.items() if bears_on_them(own)})
+    return dict.fromkeys(parts, found["whole"]) | found
 
 
 def _report(accuracies):
@@ -177,20 +189,105 @@ def tuned(_):
     _texts(tasks, ["minilm"], usual_draws=1, parts=parts, tune_on="cpu")
 
 
+def _with_descriptions(encoders, parts, usual_draws=0):
+    """Without draws there is no label."""
+
+    def accuracies(task):
+        trials, classes = [task.draw(FIRST_SEED + seed) for seed in draws(usual_draws)], task.descriptions()
+
+        def score(pool, recipe):
+            fits = (task.fit(pool, kept, classes, recipe=recipe) for kept in (trials if usual_draws else [[]]))
+            return [task.accuracy(fit.model) for fit in fits]
+
+        usual = usual_recipe(multi=False, is_described=True)
+        return _by_recipe(Inputs(task.texts[: task.size]), encoders, score, parts, usual)
+
+    _report({task.name: accuracies(task) for task in map(text_task, NAMES)})
+
+
 def described(_):
-    """Descriptions, with no label and no encoder."""
-    usual = usual_recipe(multi=False, is_described=True)
-    changes = {
-        "whole": {},
+    """Descriptions and no label: without an encoder, and then with minilm."""
+    self_training = {
+        "smoothing the descriptions' scores": {"description_smoothing": 0},
+        "smoothing the self-training": {"hint_smoothing": 0},
+        "the descriptions in each round": {"hint_mix": 0},
+    }
+    of_words = {
         "matching through the topics": {"description_topics_part": 0},
         "naive Bayes after self-training": {"candidates": FROM_HINTS_ALONE},
     }
-    recipes = {name: replace(usual, from_words_alone=usual.from_words_alone | own) for name, own in changes.items()}
-    accuracies = {}
-    for task in map(text_task, NAMES):
-        fit = partial(task.fit, task.pool([], recipe=usual), [], task.descriptions())
-        accuracies[task.name] = {name: 100 * task.accuracy(fit(recipe=own).model) for name, own in recipes.items()}
-    _report(accuracies)
+    of_words = {name: {"from_words_alone": DEFAULT.from_words_alone | own} for name, own in of_words.items()}
+    _with_descriptions([], self_training | of_words)
+    _with_descriptions(["minilm"], self_training | {"matching words and an inner layer": {"description_sides": 0}})
+
+
+def hinted(_):
+    """Descriptions beside the usual labels: without an encoder, and then with minilm."""
+    parts = {
+        "the descriptions as a candidate": _keeping(lambda each: each.method != DESCRIBED),
+        "the descriptions in the guesses": {"description_part": 0},
+    }
+    for encoders in ([], ["minilm"]):
+        _with_descriptions(encoders, parts, usual_draws=4)
+
+
+def columns(_):
+    """With minilm and 50 labels, a further column: as hints that the test rows lack, and then as categories."""
+
+    def as_hints(task, trials, column):
+        def score(pool, recipe):
+            hints = {"hint": column[: task.size]}
+            return [task.accuracy(task.fit(pool, kept, columns=hints, recipe=recipe).model) for kept in trials]
+
+        parts = {"self-training from hints": _keeping(lambda each: each.method != SELF_TRAINING)}
+        return _by_recipe(Inputs(task.texts[: task.size]), ["minilm"], score, parts)
+
+    def as_categories(task, trials, column):
+        inputs = Inputs(task.texts, categories=[(each,) for each in column])
+        training, test = (inputs[rows] for rows in np.split(np.arange(len(inputs)), [task.size]))
+
+        def score(pool, recipe):
+            models = (task.fit(pool, kept, recipe=recipe).model for kept in trials)
+            return [model.predict(test) == task.classes[task.truth[task.size :]] for model in models]
+
+        parts = {"the view of categories": _keeping(lambda each: each.view != CATEGORIES)}
+        return _by_recipe(training, ["minilm"], score, parts)
+
+    tasks = [text_task(name, "hints") for name in ("trec-rules", "ag-news-crowd")]
+    trials = {task: [task.draw(FIRST_SEED + seed) for seed in draws(8)] for task in tasks}
+    for accuracies in (as_hints, as_categories):
+        _report({task.name: accuracies(task, own, task.hint_column()) for task, own in trials.items()})
+
+
+def tags(_):
+    """Several labels a row, with minilm and 100 labelled rows. The figures are of micro F1."""
+    parts = {
+        "the class names as a candidate": _keeping(lambda each: each.method != DESCRIBED, MULTI_LABEL),
+        "the class names as features": {"description_length": 0},
+        "the class names in the guesses": {"description_part": 0},
+        "the shares that the scores show": {"has_mixture": False},
+        "less trust in rare classes": {"tag_labels": 1e-9},
+        "character n-grams": {"grams_beside_encoder": False},
+    }
+
+    def micro_f1(path):
+        table = pd.read_csv(path, keep_default_na=False)
+        truth = table["label"].str.get_dummies(";").drop(columns="none", errors="ignore")
+        texts, size = table["text"].tolist(), len(table) * 3 // 4
+
+        def of_draw(pool, recipe, seed):
+            kept = np.random.default_rng(FIRST_SEED + seed).permutation(size) < 100
+            known = np.where(kept[:, np.newaxis], truth[:size], np.nan)
+            labels = Labels.from_indicators(truth.columns.to_numpy(object), known)
+            model = fit_model(pool, labels, hints=hints_for(labels, {}, {}, of_texts=True)[0], recipe=recipe).model
+            return f1_score(truth[size:], model.predict(texts[size:]), average="micro")
+
+        def score(pool, recipe):
+            return [of_draw(pool, recipe, seed) for seed in draws(6)]
+
+        return _by_recipe(Inputs(texts[:size]), ["minilm"], score, parts, MULTI_LABEL)
+
+    _report({path.stem: micro_f1(path) for path in sorted(SHARED.glob("data/tags/*.csv"))})
 
 
 def _matrix(X, codes, count, usual_draws, **options):
@@ -219,4 +316,4 @@ def tables(_):
 
 
 if __name__ == "__main__":
-    run_parts(words, minilm, skewed, many, faint, noisy, tuned, described, suite, tables)
+    run_parts(words, minilm, skewed, many, faint, noisy, tuned, described, hinted, columns, tags, suite, tables)
