@@ -38,7 +38,7 @@ class Descriptions:
     scores: Array
     shares: Array
     doubt: float
-    view: View
+    view: View | None  # the fullest, beside the scores; only several labels a row gain from it
     voiced: Array  # whether each class's description matches any row
     by_name: Array | None
 
@@ -55,7 +55,7 @@ class Descriptions:
             scores,
             shares / shares.sum(),
             recipe.description_doubt[hints.are_given],
-            pool.views.beside(recipe.description_length * scores.T / np.sqrt(len(scores))),
+            pool.views.beside(recipe.description_length * scores.T / np.sqrt(len(scores))) if head is SIGMOID else None,
             np.asarray(cosines.any(axis=1)),
             _smoothed_matches(pool, hints.names, head, recipe)[0] if names_differ else None,
         )
@@ -177,7 +177,7 @@ def sources_of(pool: Pool, hints: Hints, head: Head, recipe: Recipe) -> list[Sou
     ]
     if any(hints.descriptions) and (hints.are_given or recipe.has_graph):
         numbers = recipe.description_sides, recipe.description_topics_part, recipe.description_smoothing
-        key = hints.descriptions, hints.names, hints.are_given, numbers
+        key = hints.descriptions, hints.names, hints.are_given, numbers, recipe.description_length
         sources.append(pool.memo.get(key, lambda: Descriptions.of(pool, hints, head, recipe)))
     return sources
 

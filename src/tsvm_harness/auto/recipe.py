@@ -11,7 +11,7 @@ from ..features.encoders.tuning import TuningSettings
 PLAIN, SMOOTHED, OPENINGS = "all features", "smoothed features", "the openings"  # the views
 MAIN_TOPICS, CATEGORIES, INNER, TUNED = "main topics", "categories", "an inner layer", "the tuned layers"
 TSVM, ENGINE, LOGISTIC, BAYES = "TSVM", "the engine's TSVMs", "logistic regression", "naive Bayes"  # the methods
-WITH_DESCRIPTIONS, FULLEST, NUMBERS = "features and descriptions", "the fullest view", "smoothed numbers"
+FULLEST, NUMBERS = "the fullest view", "smoothed numbers"
 DESCRIBED, SELF_TRAINING = "descriptions", "self-training from hints"
 
 _TUNING = TuningSettings(
@@ -68,11 +68,9 @@ class Recipe:
         Candidate(TSVM, OPENINGS, 3, _TSVM_CLASSES),
         Candidate(TSVM, CATEGORIES, 3, _TSVM_CLASSES),
         Candidate(LOGISTIC, CATEGORIES, 3, MANY_CLASSES),
-        Candidate(TSVM, INNER, 5, _TSVM_CLASSES),
+        Candidate(TSVM, INNER, 9, _TSVM_CLASSES),
         Candidate(DESCRIBED, PLAIN, 3),
         Candidate(SELF_TRAINING, PLAIN, 2),
-        Candidate(TSVM, WITH_DESCRIPTIONS, 5, _TSVM_CLASSES),
-        Candidate(LOGISTIC, WITH_DESCRIPTIONS, 2, MANY_CLASSES),
         Candidate(TSVM, TUNED, 20, _TSVM_CLASSES),
         Candidate(BAYES, TUNED, 3, _TSVM_CLASSES),  # or the tuned layers would crowd the rare words out
         Candidate(LOGISTIC, TUNED, 2, MANY_CLASSES),
@@ -153,7 +151,7 @@ class Recipe:
     description_doubt: tuple[float, float] = (0.5, 0.1)  # the chance that they mean nothing: names, and given ones
     description_topics_part: float = 0  # of a match; through the topics, it reaches rows that lack its words
     description_smoothing: float = 0.7
-    description_length: float = 0.6  # of their scores, in their view
+    description_length: float = 0.6  # of their scores, in the fullest view
     description_part: float = 0.6  # of their log-odds, that is added to a candidate's guesses at first
     description_labels: float = 20  # a class; with so many, that part is halved
     seeds: int = 3  # rows that stand in for the labels of a class that has only hints

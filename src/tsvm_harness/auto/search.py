@@ -25,7 +25,6 @@ from .recipe import (
     LOGISTIC,
     SELF_TRAINING,
     TSVM,
-    WITH_DESCRIPTIONS,
     Candidate,
     Recipe,
 )
@@ -53,8 +52,7 @@ def search(
 ) -> dict[Candidate, list[Array]]:
     """For each candidate that suits the rows, its scores in each fit."""
     classes, work = len(visible[0].classes), []
-    with_descriptions = next((each.view for each in sources if isinstance(each, Descriptions)), None)
-    further = dict.fromkeys([WITH_DESCRIPTIONS, FULLEST], with_descriptions)
+    further = {FULLEST: next((each.view for each in sources if isinstance(each, Descriptions)), None)}
     for name in dict.fromkeys(each.view for each in recipe.candidates):
         own = [each for each in recipe.candidates if each.view == name and classes in each.classes]
         for pool, labels, prior in zip(pools, visible, priors, strict=True):
