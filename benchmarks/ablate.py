@@ -45,9 +45,7 @@ FIRST_SEED = 1000
 OF_THE_POOL = [each.name for each in fields(Recipe)][1 : [each.name for each in fields(Recipe)].index("share_penalty")]
 # These are for texts and matrices of terms, without hints, tuning or columns of categories.
 USUAL = [
-    each
-    for each in DEFAULT.candidates
-    if each.method not in (DESCRIBED, SELF_TRAINING) and each.view not in (TUNED, CATEGORIES, NUMBERS)
+    each for each in DEFAULT.candidates if each.method != DESCRIBED and each.view not in (TUNED, CATEGORIES, NUMBERS)
 ]
 
 
@@ -231,36 +229,49 @@ def hinted(_):
         _with_descriptions(encoders, parts, usual_draws=4)
 
 
-def columns(_):
-    """With minilm and 50 labels, a further column: as hints that the test rows lack, and then as categories."""
+def categories(_):
+    """With minilm, and a generated column that has three values for each class and is random in a fifth of the rows."""
 
-    def as_hints(task, trials, column):
-        def score(pool, recipe):
-            hints = {"hint": column[: task.size]}
-            return [task.accuracy(task.fit(pool, kept, columns=hints, recipe=recipe).model) for kept in trials]
-
-        parts = {"self-training from hints": _keeping(lambda each: each.method != SELF_TRAINING)}
-        return _by_recipe(Inputs(task.texts[: task.size]), ["minilm"], score, parts)
-
-    def as_categories(task, trials, column):
-        inputs = Inputs(task.texts, categories=[(each,) for each in column])
-        training, test = (inputs[rows] for rows in np.split(np.arange(len(inputs)), [task.size]))
+    def accuracies(task):
+        rng, rows = np.random.default_rng(FIRST_SEED), len(task.truth)
+        codes = np.where(rng.random(rows) < 0.2, rng.integers(len(task.classes), size=rows), task.truth)
+        inputs = Inputs(task.texts, categories=[(str(each),) for each in 3 * codes + rng.integers(3, size=rows)])
+        training, test = (inputs[part] for part in np.split(np.arange(rows), [task.size]))
 
         def score(pool, recipe):
-            models = (task.fit(pool, kept, recipe=recipe).model for kept in trials)
+            models = (task.fit(pool, task.draw(FIRST_SEED + seed), recipe=recipe).model for seed in draws(4))
             return [model.predict(test) == task.classes[task.truth[task.size :]] for model in models]
 
         parts = {"the view of categories": _keeping(lambda each: each.view != CATEGORIES)}
         return _by_recipe(training, ["minilm"], score, parts)
 
-    tasks = [text_task(name, "hints") for name in ("trec-rules", "ag-news-crowd")]
-    trials = {task: [task.draw(FIRST_SEED + seed) for seed in draws(8)] for task in tasks}
-    for accuracies in (as_hints, as_categories):
-        _report({task.name: accuracies(task, own, task.hint_column()) for task, own in trials.items()})
+    _report({name: accuracies(text_task(name)) for name in ("ag-news", "sst2", "stackoverflow", "trec")})
+
+
+def _micro_f1(path, parts, *, has_hints=False):
+    """Generated hints name three quarters of a row's classes, and about as many wrong ones as they miss."""
+    table = pd.read_csv(path, keep_default_na=False)
+    tagged = table["label"].str.get_dummies(";").drop(columns="none", errors="ignore")
+    texts, size, classes = table["text"].tolist(), len(table) * 3 // 4, tagged.columns.to_numpy(object)
+    truth, test = np.split(tagged.to_numpy(), [size])
+    named = np.random.default_rng(0).random(truth.shape) < np.where(truth, 0.75, 0.25 * truth.mean())
+    columns = {"hint": [";".join(classes[own]) or "none" for own in named]} if has_hints else {}
+
+    def of_draw(pool, recipe, seed):
+        kept = np.random.default_rng(FIRST_SEED + seed).permutation(size) < 100
+        labels = Labels.from_indicators(classes, np.where(kept[:, np.newaxis], truth, np.nan))
+        model = fit_model(pool, labels, hints=hints_for(labels, {}, columns, of_texts=True)[0], recipe=recipe).model
+        return f1_score(test, model.predict(texts[size:]), average="micro")
+
+    def score(pool, recipe):
+        return [of_draw(pool, recipe, seed) for seed in draws(6)]
+
+    return _by_recipe(Inputs(texts[:size]), ["minilm"], score, parts, MULTI_LABEL)
 
 
 def tags(_):
-    """Several labels a row, with minilm and 100 labelled rows. The figures are of micro F1."""
+    """Several labels a row, with minilm and 100 labelled rows, and then with hints too. The figures are of micro F1."""
+    paths = sorted(SHARED.glob("data/tags/*.csv"))
     parts = {
         "the class names as a candidate": _keeping(lambda each: each.method != DESCRIBED, MULTI_LABEL),
         "the class names as features": {"description_length": 0},
@@ -269,25 +280,9 @@ def tags(_):
         "less trust in rare classes": {"tag_labels": 1e-9},
         "character n-grams": {"grams_beside_encoder": False},
     }
-
-    def micro_f1(path):
-        table = pd.read_csv(path, keep_default_na=False)
-        truth = table["label"].str.get_dummies(";").drop(columns="none", errors="ignore")
-        texts, size = table["text"].tolist(), len(table) * 3 // 4
-
-        def of_draw(pool, recipe, seed):
-            kept = np.random.default_rng(FIRST_SEED + seed).permutation(size) < 100
-            known = np.where(kept[:, np.newaxis], truth[:size], np.nan)
-            labels = Labels.from_indicators(truth.columns.to_numpy(object), known)
-            model = fit_model(pool, labels, hints=hints_for(labels, {}, {}, of_texts=True)[0], recipe=recipe).model
-            return f1_score(truth[size:], model.predict(texts[size:]), average="micro")
-
-        def score(pool, recipe):
-            return [of_draw(pool, recipe, seed) for seed in draws(6)]
-
-        return _by_recipe(Inputs(texts[:size]), ["minilm"], score, parts, MULTI_LABEL)
-
-    _report({path.stem: micro_f1(path) for path in sorted(SHARED.glob("data/tags/*.csv"))})
+    _report({path.stem: _micro_f1(path, parts) for path in paths})
+    parts = {"self-training from hints": _keeping(lambda each: each.method != SELF_TRAINING, MULTI_LABEL)}
+    _report({path.stem: _micro_f1(path, parts, has_hints=True) for path in paths})
 
 
 def _matrix(X, codes, count, usual_draws, **options):
@@ -316,4 +311,4 @@ def tables(_):
 
 
 if __name__ == "__main__":
-    run_parts(words, minilm, skewed, many, faint, noisy, tuned, described, hinted, columns, tags, suite, tables)
+    run_parts(words, minilm, skewed, many, faint, noisy, tuned, described, hinted, categories, tags, suite, tables)

@@ -9,6 +9,10 @@ from tsvm_harness.auto.recipe import usual_recipe
 from tsvm_harness.features.encoders.encoder import Encoder
 
 
+def _hint_column(task):
+    return pd.read_csv(SHARED / f"data/hints/{task.name}.csv", keep_default_na=False)["hint"][: task.size].tolist()
+
+
 def _on_draws(task, pool, **hints):
     """The mean accuracy in %, and the part of the intervals that hold."""
     fits = [task.fit(pool, kept, **hints) for kept in task.reference_draws()]
@@ -62,7 +66,7 @@ def columns(_):
     """The test rows have no hint."""
     for name, target in {"trec-rules": 75, "ag-news-crowd": 87.3}.items():
         task = text_task(name, "hints")
-        pool, real, (first, second) = task.pool(["minilm"]), task.hint_column()[: task.size], task.classes[-2:]
+        pool, real, (first, second) = task.pool(["minilm"]), _hint_column(task), task.classes[-2:]
         kinds = {
             "real": real,
             "random": np.random.default_rng(0).choice(task.classes, task.size).tolist(),
@@ -88,7 +92,7 @@ def cost(folder):
     for name in ("trec-rules", "ag-news-crowd"):
         task = text_task(name, "hints")
         rows, classes = task.frame(task.reference_draws()[0]), SHARED / f"data/classes/{name.rpartition('-')[0]}.csv"
-        rows.assign(hint=task.hint_column()[: task.size]).to_csv(folder / "hinted.csv", index=False)
+        rows.assign(hint=_hint_column(task)).to_csv(folder / "hinted.csv", index=False)
         rows.replace({"label": {each: f"c{k}" for k, each in enumerate(task.classes)}}).to_csv(
             folder / "plain.csv", index=False
         )

@@ -59,9 +59,6 @@ class TextTask:
     def descriptions(self):
         return read_classes(SHARED / f"data/classes/{self.name}.csv")
 
-    def hint_column(self):
-        return pd.read_csv(SHARED / f"data/hints/{self.name}.csv", keep_default_na=False)["hint"].tolist()
-
     def fit(self, pool, kept, classes=None, columns=None, **options):
         """What ``th.fit`` does once it has read the rows."""
         codes = self.labels(kept).codes

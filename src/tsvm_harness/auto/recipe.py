@@ -70,7 +70,6 @@ class Recipe:
         Candidate(LOGISTIC, CATEGORIES, 3, MANY_CLASSES),
         Candidate(TSVM, INNER, 9, _TSVM_CLASSES),
         Candidate(DESCRIBED, PLAIN, 3),
-        Candidate(SELF_TRAINING, PLAIN, 2),
         Candidate(TSVM, TUNED, 20, _TSVM_CLASSES),
         Candidate(BAYES, TUNED, 3, _TSVM_CLASSES),  # or the tuned layers would crowd the rare words out
         Candidate(LOGISTIC, TUNED, 2, MANY_CLASSES),

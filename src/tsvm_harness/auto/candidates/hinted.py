@@ -20,8 +20,7 @@ def described(view: View, labels: Labels, prior: ClassPrior, start: Array | None
 
 def self_training(view: View, labels: Labels, prior: ClassPrior, start: Array | None, recipe: Recipe) -> Array | None:
     """Ridge regression on the soft labels of all rows, again and again. A row's score leaves out its own pull."""
-    has_labels = labels.counts.any() if labels.multi else labels.counts.all()
-    if prior.hinted is None or (has_labels and not prior.tables):  # then the other candidates do as well
+    if prior.hinted is None or (labels.multi and labels.counts.any() and not prior.tables):  # others then do as well
         return None
     rows, shrinkage = view.rows, view.shrinkage(recipe.hint_penalty, 1)
     leverage = np.clip(rows.squares_times(shrinkage), 0, GREATEST_LEVERAGE)
