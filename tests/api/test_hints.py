@@ -101,10 +101,18 @@ def test_a_class_that_nothing_speaks_for_is_never_predicted():
     assert accuracy(result, EASY_TEST) > 0.95 and "c4, so it is never predicted" in " ".join(result.summary["notes"])
 
 
-def test_good_hints_help_and_bad_ones_do_no_harm():
+def test_good_hints_help():
+    gains = []
+    for seed in range(4):  # the gain of one draw of labels varies by several points
+        rows = TRAIN.sample(frac=1, random_state=seed, ignore_index=True)
+        hinted = th.fit(partly(rows, guess=noisy(rows["label"], 0.8)), hints="guess", quiet=True)
+        gains.append(accuracy(hinted, TEST) - accuracy(th.fit(partly(rows), quiet=True), TEST))
+    assert min(gains) > 0 and np.mean(gains) > 0.05
+
+
+def test_bad_hints_do_no_harm_and_weigh_less_than_good_ones():
     alone = accuracy(th.fit(partly(TRAIN), quiet=True), TEST)
     good = th.fit(partly(TRAIN, guess=noisy(TRAIN["label"], 0.8)), hints="guess", quiet=True)
-    assert accuracy(good, TEST) > alone + 0.05
     random = th.fit(partly(TRAIN, guess=noisy(TRAIN["label"], 0)), hints="guess", quiet=True)
     swapped = th.fit(partly(TRAIN, guess=TRAIN["label"].replace({"c1": "c2", "c2": "c1"})), hints="guess", quiet=True)
     shuffled = th.fit(

@@ -14,7 +14,6 @@ from ..features.describing import matches
 from ..features.neighbours import diffused
 from ..model.head import SIGMOID, SOFTMAX, Head
 from ..model.scores import tag_evidence
-from .candidates.tsvm import tsvm
 from .mixture import memberships
 from .pool import Pool
 from .prior import ClassPrior
@@ -107,11 +106,11 @@ class Column:
         shares: Array = counts / counts.sum()
         return shares
 
-    def table(self, labels: Labels, prior: ClassPrior, rough: Array | None) -> Array:
+    def table(self, labels: Labels, prior: ClassPrior) -> Array:
         """Classes × hints, with the blank last: the log of how much likelier that hint is in that class than at all.
 
-        It is Dawid and Skene's (1979), drawn as far as the labelled rows allow towards a simpler table: that of the
-        ``rough`` probabilities of a model that knows no column, with a factor on each class's own hint.
+        It is Dawid and Skene's (1979), drawn as far as the labelled rows allow towards a simpler table, which has
+        only a factor on each class's own hint.
         """
         classes, codes = len(labels.classes), self.hints.codes % (len(labels.classes) + 1)
         usual = (np.bincount(codes, minlength=classes + 1) + 0.01) / (len(codes) + 0.01 * (classes + 1))
@@ -119,11 +118,8 @@ class Column:
         fair = labels.labelled[~labels.chosen]  # others may have been chosen because their hint looked wrong
         np.add.at(counts, (labels.codes[fair], codes[fair]), 1)
         (own, hint), sizes, tables, fits = np.nonzero(counts), counts.sum(axis=1, keepdims=True), [], []
-        start = np.ones_like(counts)
-        if rough is not None:
-            start = np.array([np.bincount(codes, each, classes + 1) for each in rough]) + 0.1
         for ratio in _RATIOS:
-            simple = start * (1 + (ratio - 1.0) * np.eye(classes, classes + 1))
+            simple = 1 + (ratio - 1.0) * np.eye(classes, classes + 1)
             for _ in range(_MIXTURE_STEPS):
                 simple *= usual / (prior.shares @ simple)
                 simple /= simple.sum(axis=1, keepdims=True)
@@ -149,7 +145,7 @@ class Column:
 class TagColumn(Column):
     """Of several labels a row."""
 
-    def table(self, labels: Labels, prior: ClassPrior, rough: Array | None) -> Array:
+    def table(self, labels: Labels, prior: ClassPrior) -> Array:
         """Classes × 2: the log-odds from a hint that leaves the class out, and from one that names it.
 
         Each class's rates are drawn towards those of all classes together.
@@ -183,7 +179,7 @@ def sources_of(pool: Pool, hints: Hints, head: Head, recipe: Recipe) -> list[Sou
 
 
 def with_hints(
-    prior: ClassPrior, sources: Sequence[Source], pool: Pool, labels: Labels, held_out: Array, recipe: Recipe
+    prior: ClassPrior, sources: Sequence[Source], labels: Labels, held_out: Array, recipe: Recipe
 ) -> ClassPrior:
     """The prior of a fit that sees these labels. Its ``held_out`` rows stand for new ones, and lose their hints."""
     if not sources:
@@ -205,10 +201,7 @@ def with_hints(
             )
     if not columns:
         return prior
-    rough = None
-    if labels.counts.all() and not labels.multi:
-        rough = prior.head.probabilities(tsvm(pool.views.plain, labels, prior, None, replace(recipe, tsvm_rounds=1)))
-    tables = {each.name: each.table(labels, prior, rough) for each in columns}
+    tables = {each.name: each.table(labels, prior) for each in columns}
     hinted = np.sum([each.evidence(tables[each.name]) for each in columns], axis=0)
     hinted[:, held_out] = 0
     return replace(prior, hinted=hinted if prior.hinted is None else hinted + prior.hinted, tables=tables)

@@ -44,7 +44,7 @@ def starting_point(
     if labels.multi:
         prior = prior_of_tags(pool.views.plain, labels, recipe)
         prior = replace(prior, shares=np.where(silent, _NO_SHARE, prior.shares))
-        return labels, with_hints(prior, sources, pool, trusted, held_out, recipe)
+        return labels, with_hints(prior, sources, trusted, held_out, recipe)
     if len(labels.labelled) and (wanting := (labels.counts == 0) & ~silent).any():
         labels = _with_seeds(pool, labels, held_out, sources, wanting, recipe)
     if given is not None:
@@ -54,7 +54,7 @@ def starting_point(
         shares = estimate_prior(view, labels, recipe).shares if len(labels.labelled) else _shares_by_hints(sources)
         shares = np.where(silent, _NO_SHARE, shares)
         prior = ClassPrior(shares / shares.sum())
-    return labels, with_hints(prior, sources, pool, trusted, held_out, recipe)
+    return labels, with_hints(prior, sources, trusted, held_out, recipe)
 
 
 def silent_classes(labels: Labels, sources: Sequence[Source]) -> Array:
@@ -78,7 +78,7 @@ def _with_seeds(
 
     The labels then count as chosen: whoever gave them may have passed over such classes.
     """
-    prior = with_hints(ClassPrior(_shares_by_hints(sources)), sources, pool, labels, held_out, recipe)
+    prior = with_hints(ClassPrior(_shares_by_hints(sources)), sources, labels, held_out, recipe)
     codes = labels.codes.copy()
     scores = self_training(pool.views.plain, labels, prior, None, recipe)
     assert scores is not None
