@@ -248,7 +248,7 @@ def categories(_):
     _report({name: accuracies(text_task(name)) for name in ("ag-news", "sst2", "stackoverflow", "trec")})
 
 
-def _micro_f1(path, parts, *, has_hints=False):
+def _micro_f1(path, parts, labelled, *, has_hints=False):
     """Generated hints name three quarters of a row's classes, and about as many wrong ones as they miss."""
     table = pd.read_csv(path, keep_default_na=False)
     tagged = table["label"].str.get_dummies(";").drop(columns="none", errors="ignore")
@@ -258,7 +258,7 @@ def _micro_f1(path, parts, *, has_hints=False):
     columns = {"hint": [";".join(classes[own]) or "none" for own in named]} if has_hints else {}
 
     def of_draw(pool, recipe, seed):
-        kept = np.random.default_rng(FIRST_SEED + seed).permutation(size) < 100
+        kept = np.random.default_rng(FIRST_SEED + seed).permutation(size) < labelled
         labels = Labels.from_indicators(classes, np.where(kept[:, np.newaxis], truth, np.nan))
         model = fit_model(pool, labels, hints=hints_for(labels, {}, columns, of_texts=True)[0], recipe=recipe).model
         return f1_score(test, model.predict(texts[size:]), average="micro")
@@ -270,7 +270,7 @@ def _micro_f1(path, parts, *, has_hints=False):
 
 
 def tags(_):
-    """Several labels a row, with minilm and 100 labelled rows, and then with hints too. The figures are of micro F1."""
+    """Several labels a row, with minilm: 100 labelled rows, and then 20 beside hints. The figures are of micro F1."""
     paths = sorted(SHARED.glob("data/tags/*.csv"))
     parts = {
         "the class names as a candidate": _keeping(lambda each: each.method != DESCRIBED, MULTI_LABEL),
@@ -280,9 +280,9 @@ def tags(_):
         "less trust in rare classes": {"tag_labels": 1e-9},
         "character n-grams": {"grams_beside_encoder": False},
     }
-    _report({path.stem: _micro_f1(path, parts) for path in paths})
+    _report({path.stem: _micro_f1(path, parts, 100) for path in paths})
     parts = {"self-training from hints": _keeping(lambda each: each.method != SELF_TRAINING, MULTI_LABEL)}
-    _report({path.stem: _micro_f1(path, parts, has_hints=True) for path in paths})
+    _report({path.stem: _micro_f1(path, parts, 20, has_hints=True) for path in paths})
 
 
 def _matrix(X, codes, count, usual_draws, **options):
